@@ -1,0 +1,34 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import * as esbuild from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+const programs = { storyloop: 'src/cli/main.ts', runner: 'src/attempt/runner/main.ts' };
+
+/** Bundles each program apart, split so that a command loads only the code it uses. */
+export async function build(outdir) {
+  rmSync(outdir, { recursive: true, force: true });
+  const present = Object.entries(programs).filter(([, entry]) => existsSync(join(root, entry)));
+  await Promise.all(
+    present.map(([name, entry]) =>
+      esbuild.build({
+        absWorkingDir: root,
+        entryPoints: { [name]: entry },
+        outdir,
+        chunkNames: `${name}-[hash]`,
+        bundle: true,
+        splitting: true,
+        format: 'esm',
+        platform: 'node',
+        target: 'node20.19',
+        external: ['fs-native-extensions'],
+        banner: {
+          js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
+        },
+        logLevel: 'warning',
+      }),
+    ),
+  );
+}

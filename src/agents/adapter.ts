@@ -1,0 +1,115 @@
+import type { AgentSettings } from '../config/config.ts';
+import type { Json, Usage } from '../core/terms.ts';
+import type { Problem } from '../problem.ts';
+
+export type Environment = Record<string, string>;
+
+/** Where an agent works. All paths are absolute. */
+export interface Place {
+  /** The project's folder in the worktree. */
+  cwd: string;
+  worktree: string;
+  gitCommonDir: string;
+  /** `<common dir>/worktrees/<name>`. */
+  gitAdminDir: string;
+  /** Private to the attempt, and writable. */
+  tmp: string;
+  /** Outside the worktree, and to be read only: the evidence of earlier attempts. */
+  readable: string[];
+}
+
+export interface AgentRequest {
+  settings: AgentSettings;
+  model?: string;
+  effort?: string;
+  place: Place;
+  /** The user's environment with the STORYLOOP_* and GIT_CONFIG_* variables. */
+  env: Environment;
+  access: 'read' | 'write';
+  tools?: string[];
+  outputSchema?: Json;
+  /** The session to go on with, and what it had used, since both CLIs report running totals. */
+  resume?: Session;
+  /** What is left of the tightest dollar cap. */
+  maxUsd?: number;
+}
+
+export interface Session {
+  id: string;
+  /** Whatever the adapter needs to tell a resumed session's own usage from the running total. */
+  totals: Json;
+}
+
+/** The prompt goes to standard input. */
+export interface Launch {
+  argv: string[];
+  env: Environment;
+  reader: ReaderSpec;
+}
+
+/** Plain data from which the runner builds a StreamReader. */
+export interface ReaderSpec {
+  kind: string;
+  options: Json;
+}
+
+/** How a session ended, as far as the CLI's own events tell. */
+export type Ending =
+  | { kind: 'finished' }
+  | {
+      kind: 'crashed';
+      reason: string /** The session cannot be resumed, as when its context is full. */;
+      spoiled?: boolean;
+    }
+  | { kind: 'usage limit'; reason: string /** Epoch milliseconds. */; resetsAt?: number }
+  | { kind: 'transient'; reason: string }
+  | { kind: 'environment'; reason: string; fix: string }
+  | { kind: 'over budget' }
+  /** The session that was to be resumed does not exist. */
+  | { kind: 'session lost' };
+
+export interface Progress {
+  /** Set once there is a session that can be resumed. */
+  session?: Session;
+  /** Of this attempt alone. */
+  usage: Usage;
+  /** What the agent is doing now, in one line. */
+  activity?: string;
+  model?: string;
+}
+
+export interface AgentReport extends Progress {
+  ending: Ending;
+  /** The agent's last message, and its structured result if one was asked for and given. */
+  text?: string;
+  output?: Json;
+}
+
+export interface ProcessExit {
+  code: number | null;
+  signal: string | null;
+  stderrTail: string;
+}
+
+export interface StreamReader {
+  /** Takes one line of standard output and returns the lines to show for it. It never throws. */
+  read(line: string): string[];
+  /** The runner calls this about once a second, and after lines were read. */
+  progress(): Progress;
+  /** The stream has said all that matters, so a process that lives on may be ended. */
+  isOver(): boolean;
+  report(exit: ProcessExit): AgentReport;
+}
+
+export interface Adapter {
+  /** What keeps this agent from running here (program, login, sandbox), found with no model call. */
+  check(name: string, settings: AgentSettings, env: Environment): Promise<Problem[]>;
+  /** It may create the folders that the sandbox needs. */
+  launch(request: AgentRequest): Launch;
+  /** The command line that opens `request.resume` for a person, where the CLI has one. */
+  takeover?(request: AgentRequest): Pick<Launch, 'argv' | 'env'>;
+  /** Untracked names, relative to `cwd`, that the CLI's sandbox puts there for a while. Git must not see them. */
+  stubs: string[];
+  /** Removes what the sandbox leaves behind when killed. `alone`: no other agent is running in this repository. */
+  cleanUp?(place: Place, alone: boolean): void;
+}

@@ -1,0 +1,32 @@
+import type { AgentReport, Environment, ProcessExit, ReaderSpec } from '../../agents/adapter.ts';
+
+/** What the runner in a pane is to do. It holds secrets, so it exists on disk only until the runner has read it. */
+export interface Job {
+  /** Names the window. */
+  title: string;
+  argv: string[];
+  cwd: string;
+  /** The whole environment. Its STORYLOOP_TMP is unique, and marks every process of the attempt. */
+  env: Environment;
+  /** Written to standard input. */
+  input: string;
+  reader: ReaderSpec;
+  timeoutMs: number;
+  /** How long the process may be silent; no limit if undefined. */
+  stallMs?: number;
+  /** Values to mask in all that is shown or kept. */
+  secrets: string[];
+}
+
+/** `exit.json`: the last thing that the runner writes, after every process of the attempt has ended. */
+export interface ExitRecord extends ProcessExit {
+  startedAt: number;
+  endedAt: number;
+  /** Less any time that the machine was asleep. */
+  awakeMs: number;
+  /** Set if the runner ended the process. `lingering`: its work was over, but it lived on. `hangup`: the pane or the machine went away. */
+  endedBy?: 'timeout' | 'stall' | 'stop' | 'lingering' | 'hangup';
+  /** The text of `$STORYLOOP_TMP/blocked.md`. */
+  blocked?: string;
+  report: AgentReport;
+}

@@ -1,0 +1,92 @@
+import type { Problem } from '../problem.ts';
+
+export const STATUSES = ['backlog', 'ready-for-dev', 'in-progress', 'review', 'done'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** Where a project keeps its sprint. A run stores this. Paths are relative to the project's folder. */
+export interface Layout {
+  /** The name of the tracker that reads it. */
+  tracker: string;
+  /** sprint-status.yaml, or a spec folder's stories.yaml. */
+  board: string;
+  storiesDir: string;
+  planningDir: string;
+  deferredFile: string;
+  epicsFiles: string[];
+}
+
+export interface Story {
+  key: string;
+  epic: string;
+  /** The short name that people type and epics files use, such as `2.3` or `2.6a`. */
+  number?: string;
+  /** Normalised: one of STATUSES, or else the board's own word, which is never run. */
+  status: string;
+  /** Its status says that nobody will do it: cancelled, superseded, moved and the like. */
+  dropped: boolean;
+  line: number;
+  /** Why it may not run although it is open, as when it is listed twice with different statuses. */
+  hold?: Problem;
+  /** The board's own title and `depends_on` entries, as written, where it has them. */
+  title?: string;
+  declaredNeeds?: string[];
+  /** From stories.yaml: the story's description, text to add to its prompts, and where a person must approve. */
+  description?: string;
+  instructions?: string;
+  checkpoints?: ('spec' | 'done')[];
+}
+
+export interface Epic {
+  id: string;
+  /** Its line on the board, if it has one. */
+  key?: string;
+  status?: string;
+  retrospective?: { key: string; open: boolean };
+}
+
+export interface Sprint {
+  /** In board order, each key once. */
+  stories: Story[];
+  epics: Epic[];
+  /** Entries that are neither story, epic nor retrospective. They are shown and never run. */
+  others: { key: string; status: string; line: number }[];
+}
+
+/** What a landing finishes. */
+export type Finished = { story: string } | { retrospectiveOf: string };
+
+/** One file in three versions; undefined where it does not exist. */
+export interface Versions {
+  base: Buffer | undefined;
+  changed: Buffer | undefined;
+  onto: Buffer | undefined;
+}
+
+/**
+ * All that the rest of storyloop knows of how a project records its sprint.
+ * `dir` is the project's folder, in the user's checkout or in a worktree. Bad input throws a UserError.
+ */
+export interface Tracker {
+  layout: Layout;
+  read(dir: string): Sprint;
+  /** The normalised status of a story or a retrospective, or undefined if it is not listed. */
+  statusOf(dir: string, key: string): string | undefined;
+  /** Changes the status word and no other byte. */
+  setStatus(dir: string, key: string, status: Status): void;
+  /** Where the story's file is, or else where it is to be written. */
+  storyFile(dir: string, key: string): { path: string; exists: boolean };
+  /** Whether a path is the sprint's paperwork rather than the product. */
+  isArtifact(path: string): boolean;
+  /** Files that every story writes. Git never merges them: `carry` and `finish` do. */
+  sharedFiles: string[];
+  /** Whether a path is a summary that any story rewrites, so that in a conflict the later version will do. */
+  isRegenerated(path: string): boolean;
+  /** Applies to `onto` what changed in a shared file since `base`. It never conflicts, and twice is as once. */
+  carry(path: string, versions: Versions): Buffer | undefined;
+  /**
+   * A shared file as a landing leaves it. `changed` is an agent's copy, so of the board only what `finished`
+   * is entitled to is taken: its own line becomes done, its epic's line moves, a retrospective's action items come along.
+   * With nothing finished, the board is `onto`.
+   */
+  finish(path: string, versions: Versions, finished: Finished | undefined): Buffer | undefined;
+}

@@ -1,0 +1,43 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export type Complexity = 'low' | 'medium' | 'high';
+
+export interface AgentChoice {
+  name: string;
+  model?: string;
+  effort?: string;
+}
+
+/** A route applies when each condition that it has holds; within a condition, any listed value will do. */
+export interface Route {
+  step?: string[];
+  /** Full keys, or numbers such as `2.3`. */
+  story?: string[];
+  /** Epic ids, such as `2`. */
+  epic?: string[];
+  complexity?: Complexity[];
+  /** Inclusive; no `to` means every later attempt. */
+  attempt?: { from: number; to?: number };
+  /** The first is preferred, and the rest are fallbacks. */
+  use: AgentChoice[];
+}
+
+export interface Usage {
+  usd: number;
+  /** Input, cached input and output together. */
+  tokens: number;
+  /** The dollars were worked out from tokens and a price, as the CLI did not report them. */
+  estimated?: boolean;
+}
+
+export interface Budget {
+  usd?: number;
+  tokens?: number;
+  ms?: number;
+}
+
+/** What a person should know about work that passed. The reviewer and the closing summary are shown these. */
+export interface Remark {
+  kind: 'deferred task' | 'deferred finding' | 'unverified' | 'tests altered' | 'verdict';
+  text: string;
+}

@@ -1,0 +1,58 @@
+import type { ZodType } from 'zod';
+import type { Status, Tracker } from '../bmad/tracker.ts';
+import type { Json, Remark } from '../core/terms.ts';
+
+/** One item of a step's `gate`, with its arguments checked. A run stores this. */
+export interface CheckSpec {
+  name: string;
+  args: Json;
+}
+
+export interface Change {
+  /** From the top of the repository. */
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+}
+
+export interface GateContext {
+  /** The project's folder in the worktree. */
+  dir: string;
+  /** Undefined in a loop that has no board. */
+  tracker: Tracker | undefined;
+  /** The story's key; undefined outside story scope. */
+  story: string | undefined;
+  /** The board line that this step may move: the story's, or in epic scope the retrospective's. */
+  boardKey: string | undefined;
+  /** Fills in a Liquid template, such as a path in a check's arguments. */
+  render(template: string): string;
+  /** Files other than BMAD's artifacts that differ from the tree after setup, or from the start of this attempt. */
+  codeChanges(since: 'setup' | 'attempt'): Promise<Change[]>;
+  /** Runs the project's tests, unless this code has been through them. */
+  verify(): Promise<Verdict>;
+  /** Runs a command line in `dir` with the attempt's variables and a deadline. */
+  shell(command: string): Promise<{ ok: boolean; output: string }>;
+}
+
+export type Verdict =
+  | { ok: true; remarks?: Remark[] }
+  /** `evidence` goes to the next attempt and, its first line alone, to `status`. `blocked` parks the story at once. */
+  | { ok: false; evidence: string; blocked?: boolean };
+
+export interface Start {
+  /** What this check noted for the step's previous attempt, if there was one. */
+  earlier: Json | undefined;
+  /** The attempt must show its own result: it opens a round of the step, or the step has `retry: fresh`. */
+  fresh: boolean;
+}
+
+export interface Check<Args extends Json = Json> {
+  /** Reads what follows the name in the step file; undefined for a bare name. */
+  args: ZodType<Args>;
+  /** Runs before the agent. What it returns is stored and comes back to `judge`. */
+  note?(args: Args, context: GateContext, start: Start): Json;
+  judge(args: Args, context: GateContext, noted: Json | undefined): Verdict | Promise<Verdict>;
+  /** The status that a story has once this check has passed. It tells where a story enters the loop. */
+  reaches?(args: Args): Status | undefined;
+  /** It runs commands, so it is left out once another check has failed. */
+  costly?: boolean;
+}

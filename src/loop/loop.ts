@@ -1,0 +1,49 @@
+import type { AgentChoice, Json } from '../core/terms.ts';
+import type { CheckSpec } from '../gates/check.ts';
+
+export type Scope = 'story' | 'epic' | 'run';
+
+/** When a step runs, relative to the stories. The steps of one stage share a worktree and land together. */
+export type Stage = 'run-start' | 'epic-start' | 'story' | 'epic-end' | 'run-end';
+
+export interface Step {
+  id: string;
+  /** For messages. */
+  file: string;
+  kind: 'agent' | 'command' | 'ask' | 'land';
+  /** A Liquid template: the prompt, the question or the commit message. */
+  body: string;
+  /** The command line of a command step. It is never a template. */
+  run?: string;
+  /** Defaults resolved. Empty for a repair step. */
+  needs: string[];
+  scope: Scope;
+  stage: Stage;
+  when?: string;
+  /** Runs only with `--with`. */
+  optional: boolean;
+  gate: CheckSpec[];
+  attempts: number;
+  timeoutMs: number;
+  retry: 'resume' | 'fresh';
+  repair?: string;
+  agent?: AgentChoice[];
+  mode?: 'headless' | 'interactive';
+  access: 'read' | 'write';
+  tools?: string[];
+  /** A JSON Schema. */
+  output?: Json;
+}
+
+/** A checked loop. A run stores this, so it holds all that it needs and points at no step file. */
+export interface Loop {
+  name: string;
+  /** In file order. Each stage that has steps has one landing, which needs all its other steps. */
+  steps: Step[];
+  /** The read-only step that picks what to do when a story's attempts have run out. */
+  triage?: Step;
+  /** The template that wraps every prompt. */
+  frame: string;
+  /** BMAD's skills by short name with underscores (`dev_story`), as paths from the project's folder. */
+  skills: Record<string, string>;
+}

@@ -1,0 +1,75 @@
+import type { Json, Remark } from '../core/terms.ts';
+
+/** What a step file's templates can name. Paths are relative to the agent's working directory. */
+export interface Variables {
+  /** In story scope. */
+  story?: {
+    key: string;
+    /** `2.3`, or the key where it has no number. */
+    number: string;
+    title: string;
+    /** Where the story file is, or is to be written. */
+    file: string;
+    file_exists: boolean;
+    status: string;
+    /** What the epics or stories.yaml say of it; empty if nothing was found. */
+    text: string;
+    /** The file that `text` is from, or empty. */
+    source: string;
+    /** The story files of its direct needs. */
+    needs: string[];
+    /** `git diff <baseline>` shows the story's work. Empty if that is unknown, which leaves the story's file list. */
+    baseline: string;
+    /** From stories.yaml: `spec`, `done`. */
+    checkpoints: string[];
+  };
+  /** In story and epic scope. */
+  epic?: {
+    id: string;
+    title: string;
+    /** The keys of all its stories. */
+    stories: string[];
+    finished: boolean;
+    /** The retrospective's key on the board, or empty. */
+    retro_key: string;
+    retro_open: boolean;
+  };
+  /** Empty strings in a loop that has no board. `tracker` is `board` or `spec-folder`. */
+  paths: { board: string; stories: string; planning: string; deferred: string; epics: string[]; tracker: string };
+  /** `stories`: the keys that the run selected. `note`: the text of `--note`, or empty. */
+  run: { id: string; stories: string[]; note: string; date: string };
+  /** `round` counts the times that this step has been judged for this story, plus one. */
+  attempt: { number: number; limit: number; round: number };
+  /** The test command lines that `verify` will run; empty if there are none yet. */
+  verify: string[];
+  skills: Record<string, string>;
+  /** The results of earlier steps that declare an `output`. */
+  steps: Record<string, { output: Json }>;
+  /** The evidence from this step's last failed attempt, or in a repair step from the step it repairs; else empty. */
+  failure: string;
+  /** For a later round of a step: `git diff <previous>` shows what changed since it was last judged. Else empty. */
+  previous: string;
+  /** What the gates noticed and a reviewer should judge. */
+  remarks: Remark[];
+  /** Set once a landing has failed: the files in conflict (none if only tests or hooks failed) and what landed meanwhile. */
+  merge: { happened: boolean; files: string[]; stories: { key: string; title: string; file: string }[] };
+}
+
+/** What the frame gets on top of those. */
+export interface FrameVariables extends Variables {
+  /** The step's rendered body. */
+  prompt: string;
+  step: { id: string; access: 'read' | 'write' };
+  /** The session has seen the prompt before, and is being resumed. */
+  resumed: boolean;
+  /** An earlier session was cut off, and its work so far is in the worktree. */
+  handover: boolean;
+  /** A person's answers, triage's hint and the story's own instructions, oldest first. */
+  guidance: string[];
+  /** The results of the steps that this one needs, as JSON text labelled by step; else empty. */
+  results: string;
+  /** The step's `output` schema as JSON text; else empty. */
+  schema: string;
+  /** The absolute path of `blocked.md`. */
+  blocked_file: string;
+}

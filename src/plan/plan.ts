@@ -1,0 +1,30 @@
+import type { Epic, Sprint, Story } from '../bmad/tracker.ts';
+import type { Complexity } from '../core/terms.ts';
+import type { Problem } from '../problem.ts';
+
+export interface PlannedStory extends Story {
+  title: string;
+  /** Direct needs only, as keys. */
+  needs: string[];
+  /** Where the needs came from; `order` means that nothing declares them. */
+  source: { kind: 'epics' | 'board' | 'plan' | 'order'; file?: string; line?: number };
+  complexity: Complexity;
+  /** Where the epics describe it. */
+  section?: { file: string; line: number; endLine: number };
+}
+
+export interface PlannedEpic extends Epic {
+  title: string;
+  /** Every story of it that is still open is selected, and at least one is. */
+  finishes: boolean;
+}
+
+export interface Plan {
+  sprint: Sprint;
+  /** The selected stories in board order, also those that are finished or will not be run. */
+  stories: PlannedStory[];
+  /** The epics of those stories. */
+  epics: PlannedEpic[];
+  /** What is passed over or out of date, and what would move it on. None of it stops a run. */
+  notices: Problem[];
+}

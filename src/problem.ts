@@ -1,0 +1,24 @@
+/** Something the user can put right: where it is, what is wrong and what to do. */
+export interface Problem {
+  message: string;
+  /** The remedy; an exact command where there is one. */
+  fix: string;
+  file?: string;
+  line?: number;
+}
+
+/** Bad input or a failed precondition. It is shown without a stack, and the command exits 2. */
+export class UserError extends Error {
+  readonly problems: Problem[];
+
+  constructor(problems: Problem | Problem[]) {
+    const list = [problems].flat();
+    super(list.map(formatProblem).join('\n'));
+    this.problems = list;
+  }
+}
+
+export function formatProblem({ message, fix, file, line }: Problem): string {
+  const place = file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}: `;
+  return `${place}${message}\n  Fix: ${fix}`;
+}
