@@ -106,6 +106,8 @@ export interface Adapter {
   check(name: string, settings: AgentSettings, env: Environment): Promise<Problem[]>;
   /** It may create the folders that the sandbox needs. */
   launch(request: AgentRequest): Launch;
+  /** Takes the `reader.options` of a launch. */
+  reader(options: Json): StreamReader;
   /** The command line that opens `request.resume` for a person, where the CLI has one. */
   takeover?(request: AgentRequest): Pick<Launch, 'argv' | 'env'>;
   /** Untracked names, relative to `cwd`, that the CLI's sandbox puts there for a while. Git must not see them. */

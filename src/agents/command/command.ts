@@ -1,0 +1,30 @@
+import type { Adapter, AgentRequest, Launch } from '../adapter.ts';
+import { isInstalled, missingProgram } from '../probe.ts';
+import { commandReader } from './reader.ts';
+
+/** Any CLI that takes its prompt on standard input. */
+export const command: Adapter = {
+  async check(name, { command: [program = ''] }, env) {
+    return isInstalled(program, env) ? [] : [missingProgram(name, program, 'Install it')];
+  },
+  launch,
+  reader: commandReader,
+  stubs: [],
+};
+
+function launch({ settings, model = '', effort = '', place, env }: AgentRequest): Launch {
+  return {
+    argv: fillIn(settings.command, { model, effort }),
+    env: { ...env, TMPDIR: place.tmp, STORYLOOP_MODEL: model, STORYLOOP_EFFORT: effort },
+    reader: { kind: 'command', options: { tmp: place.tmp } },
+  };
+}
+
+/** With nothing chosen, `--model {model}` and `--model={model}` are left out, so the CLI uses its own default. */
+function fillIn(words: string[], values: Record<string, string>): string[] {
+  const fill = (word: string): string => word.replace(/\{(model|effort)\}/g, (_, name: string) => values[name] ?? '');
+  const isUnset = (word = ''): boolean => word !== '' && fill(word) === '';
+  const isUnsetOption = (word: string, next?: string): boolean =>
+    word.startsWith('-') && (word.includes('=') ? isUnset(word.slice(word.indexOf('=') + 1)) : isUnset(next));
+  return words.filter((word, at) => !isUnset(word) && !isUnsetOption(word, words[at + 1])).map(fill);
+}

@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import type { Problem } from '../problem.ts';
+import type { Environment } from './adapter.ts';
+
+const PROBE_TIMEOUT_MS = 20_000;
+
+export interface Probed {
+  /** It ran to its end and said no, or could not start. One that timed out has proved nothing. */
+  failed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export function probe([program = '', ...args]: string[], env: Environment): Promise<Probed> {
+  return new Promise((settle) => {
+    const child = execFile(program, args, { env, timeout: PROBE_TIMEOUT_MS }, (error, stdout, stderr) =>
+      settle({ failed: error !== null && !error.killed, stdout, stderr }),
+    );
+    child.stdin?.end();
+  });
+}
+
+export function isInstalled(program: string, env: Environment): boolean {
+  const folders = program.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter);
+  return folders.some((folder) => isExecutable(resolve(folder, program)));
+}
+
+export function missingProgram(name: string, program: string, install: string): Problem {
+  return {
+    message: `The agent "${name}" cannot run: ${program} is not installed, or not on PATH.`,
+    fix: `${install}, or set agents.${name}.command in .storyloop/config.yaml.`,
+  };
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
