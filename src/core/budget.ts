@@ -1,0 +1,50 @@
+import type { RunState, Spending, Task } from './state.ts';
+import type { Budget, Usage } from './terms.ts';
+
+/** What the journal does not hold: the clocks, and what running attempts have used so far. */
+export interface Moment {
+  now: number;
+  elapsed: number;
+  live: ReadonlyMap<number, { usage: Usage }>;
+}
+
+export function runSpending(state: RunState, moment: Moment): Spending {
+  return { ...withLive(state, moment, state.spent), ms: moment.elapsed };
+}
+
+/** `spent` and what the running attempts, all or one task's, have added to it. */
+export function withLive(state: RunState, moment: Moment, spent: Spending, task?: Task): Spending {
+  const total = { ...spent };
+  for (const attempt of state.running) {
+    if (task && attempt.task !== task.plan.key) continue;
+    const usage = moment.live.get(attempt.id)?.usage;
+    total.usd += usage?.usd ?? 0;
+    total.tokens += usage?.tokens ?? 0;
+    total.ms += moment.elapsed - attempt.startedAfter;
+    if (usage?.estimated) total.estimated = true;
+  }
+  return total;
+}
+
+export function runCapReached(state: RunState, moment: Moment): keyof Budget | undefined {
+  return capReached(state.settings.budget, runSpending(state, moment));
+}
+
+export function storyCapReached(state: RunState, task: Task, moment: Moment): keyof Budget | undefined {
+  if (task.plan.kind !== 'story' || task.attempts.length === 0) return undefined;
+  return capReached(state.plan.storyBudget, withLive(state, moment, task.spentSinceRetry, task));
+}
+
+function capReached(budget: Budget, spent: Spending): keyof Budget | undefined {
+  return (['usd', 'tokens', 'ms'] as const).find((cap) => spent[cap] >= (budget[cap] ?? Number.POSITIVE_INFINITY));
+}
+
+/** What is left of the tightest dollar cap on a task. */
+export function dollarsLeft(state: RunState, task: Task): number | undefined {
+  const storyCap = task.plan.kind === 'story' ? state.plan.storyBudget.usd : undefined;
+  const left = Math.min(
+    (state.settings.budget.usd ?? Number.POSITIVE_INFINITY) - state.spent.usd,
+    (storyCap ?? Number.POSITIVE_INFINITY) - task.spentSinceRetry.usd,
+  );
+  return Number.isFinite(left) ? left : undefined;
+}

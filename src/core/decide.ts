@@ -1,0 +1,134 @@
+import { type Moment, runCapReached, storyCapReached } from './budget.ts';
+import type { AttemptStart } from './events.ts';
+import { availability, dueSteps, standsBackFor, unmetNeeds } from './readiness.ts';
+import { type Attempt, type RunState, type StepState, stepOf, type Task, taskOf } from './state.ts';
+import type { AgentChoice } from './terms.ts';
+
+export interface Decision {
+  /** Steps whose condition is to be judged, or whose question is to be asked. They take no job. */
+  prepare: { task: string; step: string; action: 'judge' | 'ask' }[];
+  start: AttemptStart[];
+  stop: number[];
+  /** When a wait ends, in epoch milliseconds. */
+  wakeAt?: number;
+  /** Nothing runs, and nothing will until a person acts. */
+  over: boolean;
+}
+
+interface Candidate {
+  task: Task;
+  step: StepState;
+  agent: AgentChoice | undefined;
+}
+
+/** What to do next. It changes nothing, so it can be asked as often as anything happens. */
+export function decide(state: RunState, moment: Moment): Decision {
+  const decision: Decision = { prepare: [], start: [], stop: [], over: false };
+  const outOfBudget = runCapReached(state, moment) !== undefined;
+  // Landing costs nothing and saves finished work, so only a person's halt holds it.
+  const onlyLand = outOfBudget || state.halt?.kind === 'environment';
+  const frozen = state.halt !== undefined && state.halt.kind !== 'environment';
+  const candidates: Candidate[] = [];
+  let takenOver = false;
+
+  for (const task of frozen ? [] : state.open) {
+    takenOver ||= task.takenOver;
+    if (task.plan.hold || task.takenOver || unmetNeeds(state, task).length > 0) continue;
+    const mayWork = !onlyLand && storyCapReached(state, task, moment) === undefined;
+    for (const step of dueSteps(task)) {
+      const place = { task: task.plan.key, step: step.rule.id };
+      if (step.rule.conditional && step.conditionHolds === undefined)
+        decision.prepare.push({ ...place, action: 'judge' });
+      else if (step.rule.kind === 'ask') decision.prepare.push({ ...place, action: 'ask' });
+      else if (step.rule.kind === 'land' ? !standsBack(state, task, moment) : mayWork) {
+        const found = availability(state, task, step, moment.now);
+        if ('agent' in found) candidates.push({ task, step, agent: found.agent });
+        else decision.wakeAt = Math.min(decision.wakeAt ?? found.until, found.until);
+      }
+    }
+  }
+
+  // What is prepared may make a more urgent step ready, so jobs are handed out only after it.
+  if (decision.prepare.length === 0) decision.start = fillJobs(state, candidates);
+  const running = [...state.running];
+  const working = running.some((attempt) => kindOf(state, attempt) !== 'script') || decision.start.length > 0;
+  const scriptsAreStuck = !working && (frozen || onlyLand);
+  decision.stop = running
+    .filter((attempt) => mustStop(state, attempt, moment, { outOfBudget, scriptsAreStuck }))
+    .map((attempt) => attempt.id);
+  decision.over = !working && running.length + decision.prepare.length === 0 && !decision.wakeAt && !takenOver;
+  return decision;
+}
+
+function standsBack(state: RunState, task: Task, moment: Moment): boolean {
+  const other = standsBackFor(state, task);
+  return other !== undefined && storyCapReached(state, other, moment) === undefined;
+}
+
+function kindOf(state: RunState, { task, step }: AttemptStart): StepState['rule']['kind'] {
+  return stepOf(taskOf(state, task), step).rule.kind;
+}
+
+function mustStop(
+  state: RunState,
+  attempt: Attempt,
+  moment: Moment,
+  run: { outOfBudget: boolean; scriptsAreStuck: boolean },
+): boolean {
+  const task = taskOf(state, attempt.task);
+  if (state.halt?.kind === 'stopped' || task.takenOver || task.overtaken.includes(attempt.id)) return true;
+  const kind = kindOf(state, attempt);
+  if (kind === 'script') return run.scriptsAreStuck;
+  return kind !== 'land' && (run.outOfBudget || storyCapReached(state, task, moment) !== undefined);
+}
+
+function fillJobs(state: RunState, candidates: Candidate[]): AttemptStart[] {
+  const active: AttemptStart[] = [...state.running];
+  const started: AttemptStart[] = [];
+  let free = state.settings.jobs - active.filter((attempt) => kindOf(state, attempt) !== 'script').length;
+  if (free <= 0) return started;
+  for (const candidate of candidates.sort((a, b) => urgency(state, b) - urgency(state, a))) {
+    if (free === 0) break;
+    if (active.some((attempt) => clashes(state, attempt, candidate))) continue;
+    const start = describeAttempt(state.attempts.size + started.length + 1, candidate);
+    active.push(start);
+    started.push(start);
+    if (candidate.step.rule.kind !== 'script') free--;
+  }
+  return started;
+}
+
+/**
+ * Landings first, as they free other stories; then the work around the stories; then the longest remaining path.
+ * Among equals a story in flight goes on, which keeps worktrees few and their bases recent.
+ */
+function urgency(state: RunState, { task, step }: Candidate): number {
+  const ceiling = state.plan.tasks.length + 1;
+  if (step.rule.kind === 'land') return ceiling + 1;
+  const length = task.plan.kind === 'story' ? (state.pathLengths.get(task.plan.key) ?? 0) : ceiling;
+  return length + (task.attempts.length > 0 ? 0.5 : 0);
+}
+
+/** One task lands at a time, and in one worktree only steps that read may overlap. */
+function clashes(state: RunState, attempt: AttemptStart, { task, step }: Candidate): boolean {
+  const other = stepOf(taskOf(state, attempt.task), attempt.step).rule;
+  if (attempt.task !== task.plan.key) return other.kind === 'land' && step.rule.kind === 'land';
+  return other === step.rule || other.access === 'write' || step.rule.access === 'write';
+}
+
+function describeAttempt(id: number, { task, step, agent }: Candidate): AttemptStart {
+  const { session } = step;
+  return {
+    id,
+    task: task.plan.key,
+    step: step.rule.id,
+    number: step.judged + 1,
+    agent,
+    resume: session && session.agent === agent?.name ? { id: session.id, totals: session.totals } : undefined,
+    continues: step.cutOff,
+    previous: step.last,
+    fresh: step.opensRound || step.rule.retry === 'fresh',
+    byHand: step.byHand,
+    catchUp: task.stale && step.rule.role !== 'triage' ? true : undefined,
+  };
+}

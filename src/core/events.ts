@@ -1,0 +1,83 @@
+import type { Merge, RunPlan, Settings, TaskPlan } from './graph.ts';
+import type { AgentChoice, Json, Remark, Usage } from './terms.ts';
+
+export type Outcome =
+  | { kind: 'passed'; output?: Json; remarks?: Remark[]; commit?: string }
+  /** With `merge`, a landing failed through other work that landed first, which is no fault of this task's. */
+  | { kind: 'gate failed'; reason: string; merge?: Merge }
+  | { kind: 'blocked' | 'crashed' | 'timed out' | 'transient' | 'interrupted'; reason: string }
+  | { kind: 'usage limit'; reason: string; resetsAt?: number }
+  | { kind: 'environment'; reason: string; fix: string }
+  /** A landing stood back for a task that is resolving a conflict in the same files. */
+  | { kind: 'queued'; reason: string; behind: string };
+
+/** An agent's conversation. `totals` belongs to the agent's adapter. */
+export interface SessionRef {
+  id: string;
+  totals: Json;
+}
+
+export interface AttemptStart {
+  id: number;
+  task: string;
+  step: string;
+  /** One more than the attempts at this step that were judged. */
+  number: number;
+  agent?: AgentChoice;
+  resume?: SessionRef;
+  /** The attempt that was cut off before a verdict, and whose work this one goes on with. */
+  continues?: number;
+  /** The step's last attempt, however it ended. */
+  previous?: number;
+  /** It opens a round of the step, or the step starts afresh each time. */
+  fresh: boolean;
+  /** A person did the work, and only the gate is left. */
+  byHand?: boolean;
+  /** The task has been set aside or is new, so any work that it has should first be put on the run's tip. */
+  catchUp?: boolean;
+}
+
+export interface AttemptEnd {
+  id: number;
+  outcome: Outcome;
+  /** Less any time that the machine was asleep. */
+  ms: number;
+  usage?: Usage;
+  session?: SessionRef;
+}
+
+/** What a person asks of a run. */
+export type Request =
+  | { type: 'paused' }
+  | { type: 'stopped' }
+  | { type: 'resumed'; settings?: Partial<Settings> }
+  | { type: 'retried'; task: string; from?: string }
+  | { type: 'skipped'; task: string; reason: string }
+  | { type: 'answered'; task: string; text: string }
+  | { type: 'approved'; task: string }
+  | { type: 'rejected'; task: string; text: string }
+  | { type: 'taken-over'; task: string }
+  | { type: 'handed-back'; task: string };
+
+export type Event =
+  | { type: 'run-started'; plan: RunPlan }
+  | { type: 'task-added'; task: TaskPlan }
+  | { type: 'condition-judged'; task: string; step: string; holds: boolean }
+  | { type: 'approval-asked'; task: string; step: string; question: string }
+  /** A step could not even be prepared, as when its template fails. */
+  | { type: 'step-parked'; task: string; step: string; reason: string }
+  | ({ type: 'attempt-started' } & AttemptStart)
+  | ({ type: 'attempt-ended' } & AttemptEnd)
+  /** Landed commits were put on top of the user's own, and have new ids. */
+  | { type: 'replayed'; commits: Record<string, string> }
+  | { type: 'delivered'; tasks: string[] }
+  | { type: 'delivery-blocked'; reason: string; fix: string }
+  | { type: 'noticed'; text: string; fix?: string }
+  /** A script's `phase` or `log`. */
+  | { type: 'logged'; task: string; text: string; phase?: boolean }
+  | { type: 'controller-ended' }
+  /** `request` names the dropped file, so that a crash cannot apply it twice. */
+  | (Request & { request?: string });
+
+/** `at` is the wall clock in epoch milliseconds; `elapsed` is how long the run has been awake and controlled. */
+export type Stamped = Event & { at: number; elapsed: number };

@@ -1,0 +1,101 @@
+import type { AttemptStart, Stamped } from './events.ts';
+import { pathLengths } from './graph.ts';
+import { endAttempt } from './outcomes.ts';
+import { applyRequest } from './requests.ts';
+import { type Attempt, type RunState, stepOf, taskOf } from './state.ts';
+import { addTask, finishIfComplete, noSpending, park } from './tasks.ts';
+
+export function beginState({ plan, at }: Stamped & { type: 'run-started' }): RunState {
+  const state: RunState = {
+    plan,
+    settings: plan.settings,
+    startedAt: at,
+    at,
+    elapsed: 0,
+    tasks: new Map(),
+    open: new Set(),
+    pathLengths: pathLengths(plan.tasks),
+    attempts: new Map(),
+    running: new Set(),
+    resting: new Map(),
+    spent: noSpending(),
+    notices: [],
+    requests: new Set(),
+    controllerEnded: false,
+  };
+  for (const task of plan.tasks) addTask(state, task);
+  return state;
+}
+
+/** Folds one event into the state. It works in place, since a copy per event would make long runs quadratic. */
+export function apply(state: RunState, event: Stamped): void {
+  state.at = event.at;
+  state.elapsed = event.elapsed;
+  switch (event.type) {
+    case 'run-started':
+      throw new Error('A run starts only once.');
+    case 'task-added':
+      addTask(state, event.task);
+      return;
+    case 'condition-judged': {
+      const task = taskOf(state, event.task);
+      const step = stepOf(task, event.step);
+      step.conditionHolds = event.holds;
+      if (!event.holds) step.status = 'skipped';
+      finishIfComplete(state, task);
+      return;
+    }
+    case 'approval-asked':
+      Object.assign(stepOf(taskOf(state, event.task), event.step), { status: 'asking', reason: event.question });
+      return;
+    case 'step-parked': {
+      const task = taskOf(state, event.task);
+      park(state, task, stepOf(task, event.step), event.reason);
+      return;
+    }
+    case 'attempt-started':
+      startAttempt(state, event);
+      return;
+    case 'attempt-ended':
+      endAttempt(state, event);
+      return;
+    case 'replayed':
+      for (const task of state.tasks.values()) task.commit &&= event.commits[task.commit] ?? task.commit;
+      return;
+    case 'delivered':
+      for (const key of event.tasks) taskOf(state, key).delivered = true;
+      state.deliveryBlock = undefined;
+      return;
+    case 'delivery-blocked':
+      state.deliveryBlock = { reason: event.reason, fix: event.fix };
+      return;
+    case 'noticed':
+      state.notices.push({ text: event.text, fix: event.fix });
+      return;
+    case 'logged':
+      if (event.phase) state.phase = event.text;
+      return;
+    case 'controller-ended':
+      state.controllerEnded = true;
+      return;
+    default:
+      if (event.request) state.requests.add(event.request);
+      applyRequest(state, event);
+      return;
+  }
+}
+
+function startAttempt(state: RunState, start: AttemptStart): void {
+  const attempt: Attempt = { ...start, startedAt: state.at, startedAfter: state.elapsed };
+  const task = taskOf(state, start.task);
+  const step = stepOf(task, start.step);
+  state.attempts.set(attempt.id, attempt);
+  state.running.add(attempt);
+  task.attempts.push(attempt.id);
+  task.behind = undefined;
+  if (step.rule.role !== 'triage') task.stale = false;
+  step.status = 'running';
+  step.last = attempt.id;
+  step.opensRound = false;
+  step.byHand = undefined;
+}

@@ -1,0 +1,110 @@
+import type { AgentChoice, Budget, Complexity, Json, Route } from './terms.ts';
+
+/** What the scheduler knows of a step. */
+export interface StepRule {
+  id: string;
+  kind: 'agent' | 'command' | 'ask' | 'land' | 'script';
+  /** `repair` and `triage` steps run only when another has failed. */
+  role: 'main' | 'repair' | 'triage';
+  needs: string[];
+  attempts: number;
+  access: 'read' | 'write';
+  retry: 'resume' | 'fresh';
+  /** It has a condition to be judged when it becomes ready. */
+  conditional: boolean;
+  /** It vouches for the code as it stands, so its pass ends when a landing's repair changes that code. */
+  vouches: boolean;
+  repair?: string;
+  agent?: AgentChoice[];
+}
+
+/** A piece of work that goes through a flow of steps: a story, a retrospective, a script's call. */
+export interface TaskPlan {
+  key: string;
+  kind: 'story' | 'epic' | 'run' | 'call';
+  title: string;
+  /** Names an entry of `RunPlan.flows`. */
+  flow: string;
+  needs: string[];
+  number?: string;
+  epic?: string;
+  complexity?: Complexity;
+  /** Steps that were behind it when the run began, with any result that they gave. */
+  passed?: Record<string, { output?: Json; remarks?: Json }>;
+  /** The step whose repair an earlier run had yet to finish, and why it was needed. */
+  repairing?: { step: string; failure: string; merge?: Merge };
+  /** Why it cannot run at all. */
+  hold?: { reason: string; fix: string };
+  /** The commit that an earlier run landed and did not deliver. */
+  commit?: string;
+  /** For a call: the task whose script made it, what the script asked of the routes, and the call itself. */
+  parent?: string;
+  choice?: Partial<AgentChoice>;
+  call?: Json;
+}
+
+/** What a landing ran into. */
+export interface Merge {
+  /** In conflict; none if the text merged and something else failed. */
+  files: string[];
+  /** The tasks that landed while this one was in flight. */
+  tasks: string[];
+}
+
+/** What `resume` may change. */
+export interface Settings {
+  jobs: number;
+  /** From flags, which beat `RunPlan.routes`. */
+  flagRoutes: Route[];
+  budget: Budget;
+  /** Where the work is delivered; undefined if the run began on a detached HEAD. */
+  branch?: string;
+}
+
+export interface RunPlan {
+  id: string;
+  /** What is being run, in a few words. */
+  title: string;
+  flows: Record<string, StepRule[]>;
+  tasks: TaskPlan[];
+  settings: Settings;
+  routes: Route[];
+  defaultAgent: string;
+  storyBudget: Budget;
+}
+
+/** The ids reached from `start` along `next`, without `start` unless a cycle leads back to it. */
+export function reachable(start: string, next: (id: string) => readonly string[]): Set<string> {
+  const found = new Set(next(start));
+  for (const id of found) for (const further of next(id)) found.add(further);
+  return found;
+}
+
+export function stepsBefore(flow: readonly Pick<StepRule, 'id' | 'needs'>[], id: string): Set<string> {
+  return reachable(id, (step) => flow.find((rule) => rule.id === step)?.needs ?? []);
+}
+
+export function stepsAfter(flow: readonly StepRule[], id: string): Set<string> {
+  return reachable(id, (step) => flow.filter((rule) => rule.needs.includes(step)).map((rule) => rule.id));
+}
+
+/** For each task, how many stories lie on the longest path that starts with it. */
+export function pathLengths(tasks: readonly Pick<TaskPlan, 'key' | 'kind' | 'needs'>[]): Map<string, number> {
+  const byKey = new Map(tasks.map((task) => [task.key, task]));
+  const dependents = new Map<string, number>();
+  for (const need of tasks.flatMap((task) => task.needs)) dependents.set(need, (dependents.get(need) ?? 0) + 1);
+  const lengths = new Map<string, number>();
+  const measured = tasks.filter((task) => !dependents.has(task.key));
+  for (const task of measured) {
+    const length = (lengths.get(task.key) ?? 0) + (task.kind === 'story' ? 1 : 0);
+    lengths.set(task.key, length);
+    for (const need of task.needs) {
+      lengths.set(need, Math.max(lengths.get(need) ?? 0, length));
+      const left = (dependents.get(need) ?? 0) - 1;
+      dependents.set(need, left);
+      const needed = byKey.get(need);
+      if (left === 0 && needed) measured.push(needed);
+    }
+  }
+  return lengths;
+}

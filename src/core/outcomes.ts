@@ -1,0 +1,162 @@
+import type { AttemptEnd, Outcome } from './events.ts';
+import {
+  type Attempt,
+  attemptOf,
+  type RunState,
+  type Spending,
+  type StepState,
+  servedBy,
+  stepOf,
+  type Task,
+  taskOf,
+} from './state.ts';
+import { finishIfComplete, fromStep, park, reset } from './tasks.ts';
+import { applyTriage } from './triage.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** The waits after each transient error in a row: a little over an hour in all, and then the run pauses. */
+export const BACKOFF_MS = [2 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 5 * MINUTE, 20 * MINUTE, 40 * MINUTE];
+const MOST_INTERRUPTIONS = 20;
+const REST_WITHOUT_RESET_MS = 15 * MINUTE;
+
+/** What the end of an attempt means for its step, its task and the run. */
+export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): void {
+  const attempt = attemptOf(state, end.id);
+  const task = taskOf(state, attempt.task);
+  const step = stepOf(task, attempt.step);
+  attempt.end = end;
+  state.running.delete(attempt);
+  for (const total of [state.spent, task.spent, task.spentSinceRetry]) addSpending(total, end);
+
+  const { outcome } = end;
+  // A landing that got through is a fact, whatever was asked for meanwhile.
+  if (outcome.kind === 'passed' && step.rule.kind === 'land') {
+    task.commit = outcome.commit;
+    step.status = 'passed';
+    step.remarks = outcome.remarks ?? [];
+    task.end = { kind: 'done' };
+    state.open.delete(task);
+    return;
+  }
+  if (task.overtaken.includes(attempt.id)) return;
+
+  step.status = 'pending';
+  step.cutOff = attempt.id;
+  if (attempt.agent) step.session = end.session && { ...end.session, agent: attempt.agent.name };
+  switch (outcome.kind) {
+    case 'passed':
+      pass(state, task, judged(step, attempt), outcome);
+      return;
+    case 'gate failed':
+    case 'crashed':
+    case 'timed out':
+      fail(state, task, judged(step, attempt), outcome);
+      return;
+    case 'blocked':
+      if (step.rule.role === 'triage') applyTriage(state, task, undefined);
+      else park(state, task, step, outcome.reason);
+      return;
+    case 'queued':
+      task.behind = outcome.behind;
+      return;
+    case 'environment':
+      state.halt ??= { kind: 'environment', reason: outcome.reason, fix: outcome.fix };
+      return;
+    case 'usage limit':
+      rest(state, step, attempt, outcome.resetsAt);
+      return;
+    case 'transient':
+      backOff(state, step, outcome.reason);
+      return;
+    case 'interrupted':
+      if (++step.setbacks.interrupted < MOST_INTERRUPTIONS) return;
+      state.halt ??= { kind: 'environment', reason: `${attempt.step} keeps being interrupted: ${outcome.reason}` };
+      return;
+    default:
+      outcome satisfies never;
+  }
+}
+
+function addSpending(total: Spending, { usage, ms }: AttemptEnd): void {
+  total.ms += ms;
+  if (!usage) return;
+  total.usd += usage.usd;
+  total.tokens += usage.tokens;
+  if (usage.estimated) total.estimated = true;
+}
+
+function judged(step: StepState, attempt: Attempt): StepState {
+  step.judged++;
+  step.lastJudged = attempt.id;
+  step.cutOff = undefined;
+  step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+  if (step.rule.retry === 'fresh') step.session = undefined;
+  return step;
+}
+
+function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & { kind: 'passed' }): void {
+  if (step.rule.role === 'triage') {
+    applyTriage(state, task, outcome.output);
+    return;
+  }
+  const repaired = servedBy(task, step.rule.id);
+  reset(step);
+  step.output = outcome.output;
+  step.remarks = outcome.remarks ?? [];
+  if (!repaired) {
+    step.status = 'passed';
+    finishIfComplete(state, task);
+    return;
+  }
+  repaired.awaits = undefined;
+  reopenVouchers(task, repaired);
+}
+
+/** A repair has changed code that earlier steps vouched for, so they and what follows them run again. */
+function reopenVouchers(task: Task, repaired: StepState): void {
+  const vouchers = [...task.steps.values()].filter((step) => step.rule.vouches && step.status === 'passed');
+  for (const step of vouchers.flatMap((voucher) => fromStep(task, voucher.rule.id))) {
+    if (step !== repaired && step.status === 'passed') reset(step);
+  }
+}
+
+function fail(state: RunState, task: Task, step: StepState, outcome: Outcome & { reason: string }): void {
+  if (step.rule.role === 'triage') {
+    applyTriage(state, task, undefined);
+    return;
+  }
+  const merge = outcome.kind === 'gate failed' ? outcome.merge : undefined;
+  step.failure = outcome.reason;
+  step.merge = merge;
+  // Each such failure follows a move of the tip, so there is an end to them without a limit.
+  if (!merge || !step.rule.repair) step.used++;
+  if (step.used < step.rule.attempts) {
+    // After a crash there is nothing to repair, only something to try again.
+    if (outcome.kind === 'gate failed') step.awaits = step.rule.repair;
+    return;
+  }
+  const triage = [...task.steps.values()].find((each) => each.rule.role === 'triage');
+  if (triage && !task.triaged) {
+    task.triaged = true;
+    step.awaits = triage.rule.id;
+    return;
+  }
+  park(state, task, step, outcome.reason);
+}
+
+function rest(state: RunState, step: StepState, attempt: Attempt, resetsAt: number | undefined): void {
+  if (!attempt.agent) return;
+  // A reset that has passed and did not help must not turn into a tight loop.
+  const soonest = state.at + Math.min(SECOND * 2 ** step.setbacks.limit++, REST_WITHOUT_RESET_MS);
+  const until = resetsAt === undefined ? state.at + REST_WITHOUT_RESET_MS : Math.max(resetsAt + SECOND, soonest);
+  state.resting.set(attempt.agent.name, until);
+}
+
+function backOff(state: RunState, step: StepState, reason: string): void {
+  const wait = BACKOFF_MS[step.setbacks.transient++];
+  if (wait !== undefined) step.notBefore = state.at + wait;
+  else
+    state.halt ??= { kind: 'environment', reason: `The same step failed ${step.setbacks.transient} times: ${reason}` };
+}

@@ -1,0 +1,52 @@
+import { agentsFor } from './routes.ts';
+import { isBehindUs, type RunState, type StepState, stepOf, stepsWith, type Task, taskOf } from './state.ts';
+import type { AgentChoice } from './terms.ts';
+
+/** After this many transient errors in a row, a step tries its fallback. */
+const ERRORS_BEFORE_FALLBACK = 3;
+
+export function unmetNeeds(state: RunState, task: Task): string[] {
+  return task.needs.filter((need) => !taskOf(state, need).end);
+}
+
+/** The steps of a task whose turn it is, jobs and agents permitting. */
+export function dueSteps(task: Task): StepState[] {
+  const due = new Set<StepState>();
+  for (const main of task.steps.values()) {
+    if (main.rule.role !== 'main' || main.status !== 'pending') continue;
+    if (!main.rule.needs.every((need) => isBehindUs(stepOf(task, need)))) continue;
+    let step = main;
+    while (step.awaits !== undefined && step.status === 'pending') step = stepOf(task, step.awaits);
+    if (step.status === 'pending') due.add(step);
+  }
+  return [...due];
+}
+
+/** The task that a landing stands back for, as long as that one is still on its way to landing. */
+export function standsBackFor(state: RunState, task: Task): Task | undefined {
+  const other = task.behind === undefined ? undefined : taskOf(state, task.behind);
+  return other && isUnderWay(state, other) ? other : undefined;
+}
+
+export function isUnderWay(state: RunState, task: Task): boolean {
+  const needsPerson = task.takenOver || stepsWith(task, 'parked', 'asking').length > 0;
+  return !task.end && !needsPerson && task.behind === undefined && unmetNeeds(state, task).length === 0;
+}
+
+export type Availability = { agent: AgentChoice | undefined } | { until: number; resting?: string };
+
+/** Who can make a step's next attempt now, or else when to look again. */
+export function availability(state: RunState, task: Task, step: StepState, now: number): Availability {
+  if (step.notBefore !== undefined && step.notBefore > now) return { until: step.notBefore };
+  if (step.rule.kind !== 'agent' || step.byHand) return { agent: undefined };
+  const routed = agentsFor(state, task.plan, step.rule, step.judged + 1);
+  const chosen =
+    step.agent === undefined ? [] : [routed.find(({ name }) => name === step.agent) ?? { name: step.agent }];
+  const agents = [...chosen, ...routed];
+  const restsUntil = ({ name }: AgentChoice): number => state.resting.get(name) ?? 0;
+  const awake = agents.filter((agent) => restsUntil(agent) <= now);
+  const agent = awake[Math.floor(step.setbacks.transient / ERRORS_BEFORE_FALLBACK) % awake.length];
+  if (agent) return { agent };
+  const first = agents.reduce((best, each) => (restsUntil(each) < restsUntil(best) ? each : best));
+  return { until: restsUntil(first), resting: first.name };
+}

@@ -1,0 +1,152 @@
+import type { Request } from './events.ts';
+import { stepsBefore } from './graph.ts';
+import { isBehindUs, type RunState, type StepState, stepOf, stepsWith, type Task, taskOf } from './state.ts';
+import { finishIfComplete, fromStep, noSpending, openRound, park, reset } from './tasks.ts';
+
+/** Why a request cannot be granted now, or undefined if it can. */
+export function refusal(state: RunState, request: Request): string | undefined {
+  if (!('task' in request)) return undefined;
+  const task = state.tasks.get(request.task);
+  if (!task) return `${request.task} is not part of this run.`;
+  if (task.end?.kind === 'done') return `${request.task} has landed already.`;
+  if (task.plan.hold && request.type !== 'skipped') return `${request.task} is held: ${task.plan.hold.reason}`;
+  switch (request.type) {
+    case 'approved':
+    case 'rejected':
+      return stepsWith(task, 'asking').length > 0 ? undefined : `${request.task} is not waiting for an approval.`;
+    case 'retried':
+      if (request.from !== undefined) return refuseRetryFrom(task, request.from);
+      return stepsWith(task, 'running').length > 0 ? `${request.task} is running.` : undefined;
+    case 'taken-over':
+      return task.attempts.length > 0 ? undefined : `${request.task} has not started.`;
+    default:
+      return undefined;
+  }
+}
+
+function refuseRetryFrom(task: Task, from: string): string | undefined {
+  const main = [...task.steps.values()].filter((step) => step.rule.role === 'main').map((step) => step.rule.id);
+  if (!main.includes(from)) return `"${from}" is not a step to start from. The steps are ${main.join(', ')}.`;
+  const unmet = before(task, from).find((step) => !isBehindUs(step) && (step.rule.vouches || isApproval(step)));
+  return unmet && `Starting from ${from} would pass over ${unmet.rule.id}, which has not passed.`;
+}
+
+function isApproval(step: StepState): boolean {
+  return step.rule.kind === 'ask';
+}
+
+function before(task: Task, id: string): StepState[] {
+  const flow = [...task.steps.values()].map((step) => step.rule);
+  return [...stepsBefore(flow, id)].map((each) => stepOf(task, each));
+}
+
+export function applyRequest(state: RunState, request: Request): void {
+  switch (request.type) {
+    case 'paused':
+      state.halt ??= { kind: 'paused', reason: 'The run was paused.' };
+      return;
+    case 'stopped':
+      state.halt = { kind: 'stopped', reason: 'The run was stopped.' };
+      return;
+    case 'resumed':
+      resume(state, request);
+      return;
+    default:
+      steer(state, taskOf(state, request.task), request);
+      return;
+  }
+}
+
+function resume(state: RunState, { settings }: Request & { type: 'resumed' }): void {
+  state.halt = undefined;
+  state.controllerEnded = false;
+  state.settings = { ...state.settings, ...settings, budget: { ...state.settings.budget, ...settings?.budget } };
+  // The user may have changed account or plan, and finding out costs one refused request.
+  state.resting.clear();
+  for (const step of [...state.open].flatMap((task) => [...task.steps.values()])) {
+    step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+    step.notBefore = undefined;
+  }
+}
+
+function steer(state: RunState, task: Task, request: Extract<Request, { task: string }>): void {
+  switch (request.type) {
+    case 'retried':
+      if (request.from !== undefined) startFrom(state, task, request.from);
+      free(state, task);
+      return;
+    case 'answered':
+      task.guidance.push(request.text);
+      if (stepsWith(task, 'parked').length > 0) free(state, task);
+      return;
+    case 'skipped':
+      overtake(state, task);
+      task.end = { kind: 'skipped', reason: request.reason };
+      state.open.delete(task);
+      return;
+    case 'approved':
+      for (const step of stepsWith(task, 'asking').slice(0, 1)) step.status = 'passed';
+      finishIfComplete(state, task);
+      return;
+    case 'rejected':
+      if (request.text) task.guidance.push(request.text);
+      for (const step of stepsWith(task, 'asking').slice(0, 1)) {
+        park(state, task, step, request.text ? `Rejected: ${request.text}` : 'Rejected.');
+      }
+      return;
+    case 'taken-over':
+      task.takenOver = true;
+      return;
+    case 'handed-back':
+      handBack(state, task);
+      return;
+    default:
+      request satisfies never;
+  }
+}
+
+function free(state: RunState, task: Task): void {
+  for (const step of stepsWith(task, 'parked')) {
+    // Its last failure never got its repair, as there was no attempt left to follow one.
+    if (step.used >= step.rule.attempts && step.rule.kind !== 'land') step.awaits = step.rule.repair;
+    openRound(step);
+  }
+  task.end = undefined;
+  task.takenOver = false;
+  task.stale = true;
+  task.needs = [...task.plan.needs];
+  task.spentSinceRetry = noSpending();
+  state.open.add(task);
+}
+
+function startFrom(state: RunState, task: Task, from: string): void {
+  overtake(state, task);
+  for (const step of before(task, from))
+    if (!isBehindUs(step)) Object.assign(step, { status: 'skipped', awaits: undefined });
+  const helpers = [...task.steps.values()].filter((step) => step.rule.role !== 'main');
+  for (const step of [...fromStep(task, from), ...helpers]) {
+    reset(step);
+    step.remarks = [];
+  }
+}
+
+function overtake(state: RunState, task: Task): void {
+  for (const attempt of state.running) if (attempt.task === task.plan.key) task.overtaken.push(attempt.id);
+  for (const step of stepsWith(task, 'running')) step.status = 'pending';
+}
+
+/** The step that a person takes over: the last that an agent worked on and has not passed. */
+export function stepToTakeOver(state: RunState, task: Task): StepState | undefined {
+  return task.attempts
+    .map((id) => task.steps.get(state.attempts.get(id)?.step ?? ''))
+    .findLast((step) => step?.rule.kind === 'agent' && step.rule.role !== 'triage');
+}
+
+function handBack(state: RunState, task: Task): void {
+  const step = stepToTakeOver(state, task);
+  free(state, task);
+  task.stale = false;
+  if (!step || isBehindUs(step)) return;
+  step.byHand = true;
+  step.awaits = undefined;
+}

@@ -1,0 +1,51 @@
+import type { RunPlan, Settings, StepRule, TaskPlan } from './graph.ts';
+import type { AgentChoice, Route } from './terms.ts';
+
+export interface Routing {
+  plan: Pick<RunPlan, 'routes' | 'defaultAgent' | 'flows'>;
+  settings: Pick<Settings, 'flagRoutes'>;
+}
+
+type Routed = Pick<TaskPlan, 'key' | 'number' | 'epic' | 'complexity' | 'choice'>;
+
+/** The agents for an attempt, best first. A flag beats a route, and a route beats the step's own `agent`. */
+export function agentsFor({ plan, settings }: Routing, task: Routed, rule: StepRule, attempt: number): AgentChoice[] {
+  const route = [...settings.flagRoutes, ...plan.routes].find((each) => matches(each, task, rule.id, attempt));
+  const routed = route?.use ?? rule.agent ?? [{ name: plan.defaultAgent }];
+  const { name, ...tuning } = task.choice ?? {};
+  const [first, ...fallbacks] = name === undefined ? routed : [routed.find((use) => use.name === name) ?? { name }];
+  // A model's name means nothing to a fallback.
+  return first ? [{ ...first, ...tuning }, ...fallbacks] : [];
+}
+
+function matches(route: Route, task: Routed, step: string, attempt: number): boolean {
+  const allows = (wanted: readonly string[] | undefined, ...given: (string | undefined)[]): boolean =>
+    wanted === undefined || given.some((value) => value !== undefined && wanted.includes(value));
+  return (
+    allows(route.step, step) &&
+    allows(route.story, task.key, task.number) &&
+    allows(route.epic, task.epic) &&
+    allows(route.complexity, task.complexity) &&
+    attempt >= (route.attempt?.from ?? 1) &&
+    attempt <= (route.attempt?.to ?? Number.POSITIVE_INFINITY)
+  );
+}
+
+/** Every agent that the user's flags, routes and steps can send work to. */
+export function namedAgents(routing: Routing & { plan: Pick<RunPlan, 'tasks'> }): string[] {
+  const { plan, settings } = routing;
+  const firstAttempts = new Set([1, ...[...settings.flagRoutes, ...plan.routes].flatMap(boundaries)]);
+  const names = new Set<string>();
+  for (const task of plan.tasks) {
+    for (const rule of plan.flows[task.flow] ?? []) {
+      if (rule.kind !== 'agent' || task.passed?.[rule.id]) continue;
+      for (const attempt of firstAttempts)
+        for (const use of agentsFor(routing, task, rule, attempt)) names.add(use.name);
+    }
+  }
+  return [...names];
+}
+
+function boundaries({ attempt }: Route): number[] {
+  return attempt ? [attempt.from, (attempt.to ?? 0) + 1] : [];
+}

@@ -1,0 +1,85 @@
+import { stepsAfter, type TaskPlan } from './graph.ts';
+import { isBehindUs, type RunState, type Spending, type StepState, stepOf, type Task } from './state.ts';
+import type { Remark } from './terms.ts';
+
+export function noSpending(): Spending {
+  return { usd: 0, tokens: 0, ms: 0 };
+}
+
+export function addTask(state: RunState, plan: TaskPlan): void {
+  const steps = new Map<string, StepState>();
+  for (const rule of state.plan.flows[plan.flow] ?? []) {
+    const earlier = plan.passed?.[rule.id];
+    steps.set(rule.id, {
+      rule,
+      status: earlier ? 'passed' : 'pending',
+      judged: 0,
+      used: 0,
+      opensRound: true,
+      setbacks: { transient: 0, interrupted: 0, limit: 0 },
+      output: earlier?.output,
+      remarks: (earlier?.remarks as Remark[] | undefined) ?? [],
+    });
+  }
+  const task: Task = {
+    plan,
+    needs: [...plan.needs],
+    steps,
+    attempts: [],
+    commit: plan.commit,
+    delivered: false,
+    guidance: [],
+    triaged: false,
+    takenOver: false,
+    stale: true,
+    overtaken: [],
+    spent: noSpending(),
+    spentSinceRetry: noSpending(),
+  };
+  if (plan.repairing) {
+    const step = stepOf(task, plan.repairing.step);
+    Object.assign(step, { awaits: step.rule.repair, failure: plan.repairing.failure, merge: plan.repairing.merge });
+  }
+  state.tasks.set(plan.key, task);
+  state.open.add(task);
+  finishIfComplete(state, task);
+}
+
+export function finishIfComplete(state: RunState, task: Task): void {
+  if ([...task.steps.values()].some((step) => step.rule.role === 'main' && !isBehindUs(step))) return;
+  task.end = { kind: 'done' };
+  state.open.delete(task);
+}
+
+export function park(state: RunState, task: Task, step: StepState, reason: string): void {
+  step.status = 'parked';
+  step.reason = reason;
+  // Its script has been told that it failed, and has moved on.
+  if (task.plan.kind === 'call') state.open.delete(task);
+}
+
+/** Gives a step all its attempts again. What it has learnt (the failure, the session) stays. */
+export function openRound(step: StepState): void {
+  step.status = 'pending';
+  step.reason = undefined;
+  step.used = 0;
+  step.opensRound = true;
+  step.notBefore = undefined;
+  step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+}
+
+/** Makes a step start over, as if nothing had been tried. */
+export function reset(step: StepState): void {
+  openRound(step);
+  step.failure = undefined;
+  step.awaits = undefined;
+  step.session = undefined;
+  step.cutOff = undefined;
+  step.output = undefined;
+}
+
+/** A step and all that follow from it. */
+export function fromStep(task: Task, id: string): StepState[] {
+  const flow = [...task.steps.values()].map((step) => step.rule);
+  return [id, ...stepsAfter(flow, id)].map((each) => stepOf(task, each));
+}

@@ -1,0 +1,55 @@
+import { reachable } from './graph.ts';
+import { namedAgents } from './routes.ts';
+import { type RunState, type StepState, type Task, taskOf } from './state.ts';
+import { park } from './tasks.ts';
+import type { Json } from './terms.ts';
+
+interface Answer {
+  action?: string;
+  hint?: string;
+  agent?: string;
+  story?: string;
+  question?: string;
+}
+
+/** The stories that a task could wait for without waiting for itself. */
+export function storiesToWaitFor(state: RunState, task: Task): Task[] {
+  const neededBy = new Map<string, string[]>();
+  for (const other of state.open) {
+    for (const need of other.needs) neededBy.set(need, [...(neededBy.get(need) ?? []), other.plan.key]);
+  }
+  const dependents = reachable(task.plan.key, (key) => neededBy.get(key) ?? []);
+  return [...state.tasks.values()].filter(
+    (other) => other !== task && other.plan.kind === 'story' && !other.plan.hold && !dependents.has(other.plan.key),
+  );
+}
+
+/** Triage can buy one more attempt and nothing else. Whatever is not on its list parks the story. */
+export function applyTriage(state: RunState, task: Task, output: Json | undefined): void {
+  const answer = (output ?? {}) as Answer;
+  for (const step of task.steps.values()) {
+    if (!step.awaits || task.steps.get(step.awaits)?.rule.role !== 'triage') continue;
+    step.awaits = undefined;
+    if (grant(state, task, step, answer)) {
+      step.used = step.rule.attempts - 1;
+      step.awaits = step.rule.repair;
+      if (answer.hint) task.guidance.push(answer.hint);
+    } else {
+      const question = answer.action === 'park' && answer.question ? `\n\nTriage asks: ${answer.question}` : '';
+      park(state, task, step, `${step.failure}${question}`);
+    }
+  }
+}
+
+function grant(state: RunState, task: Task, step: StepState, { action, agent = '', story = '' }: Answer): boolean {
+  if (action === 'switch-agent' && namedAgents(state).includes(agent)) {
+    step.agent = agent;
+    return true;
+  }
+  if (action === 'wait' && storiesToWaitFor(state, task).some((other) => other.plan.key === story)) {
+    task.needs.push(taskOf(state, story).plan.key);
+    task.stale = true;
+    return true;
+  }
+  return action === 'retry';
+}

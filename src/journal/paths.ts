@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { AttemptStart } from '../core/events.ts';
+import { UserError } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+
+/** Where one run keeps its files. */
+export interface RunPaths {
+  id: string;
+  projectDir: string;
+  dir: string;
+  journal: string;
+  definition: string;
+  stateDocument: string;
+  /** Locked by whoever may write the journal. */
+  writerLock: string;
+  inbox: string;
+  attempts: string;
+}
+
+export function runsDir(projectDir: string): string {
+  return join(projectDir, '.storyloop', 'runs');
+}
+
+export function runPaths(projectDir: string, id: string): RunPaths {
+  const dir = join(runsDir(projectDir), id);
+  return {
+    id,
+    projectDir,
+    dir,
+    journal: join(dir, 'journal.jsonl'),
+    definition: join(dir, 'definition.json'),
+    stateDocument: join(dir, 'state.md'),
+    writerLock: join(dir, 'writer'),
+    inbox: join(dir, 'inbox'),
+    attempts: join(dir, 'attempts'),
+  };
+}
+
+/** Oldest first. A folder with no journal is a run that never got past its checks. */
+export function listRuns(projectDir: string): RunPaths[] {
+  const ids = existsSync(runsDir(projectDir)) ? readdirSync(runsDir(projectDir)) : [];
+  return ids
+    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
+    .map((id) => runPaths(projectDir, id))
+    .filter((run) => existsSync(run.journal));
+}
+
+/** The run with this id or number, or else the latest, of the nearest project at or above `cwd`. */
+export function findRun(cwd: string, id?: string): RunPaths {
+  const runs = listRuns(findRunsHome(cwd));
+  const run = id === undefined ? runs.at(-1) : runs.find((each) => each.id === id || each.id.startsWith(`${id}-`));
+  if (run) return run;
+  if (id === undefined) throw new UserError({ message: 'This project has no run yet.', fix: 'storyloop run' });
+  const ids = runs.map((each) => each.id);
+  throw new UserError({ message: `There is no run "${id}".${didYouMean(id, ids)}`, fix: 'storyloop status --list' });
+}
+
+export function findRunsHome(cwd: string): string {
+  for (let dir = cwd; ; dir = dirname(dir)) {
+    if (existsSync(runsDir(dir))) return dir;
+    if (existsSync(join(dir, '.git')) || dir === dirname(dir)) return cwd;
+  }
+}
+
+export function attemptDir(run: RunPaths, { id, task, step }: Pick<AttemptStart, 'id' | 'task' | 'step'>): string {
+  return join(run.attempts, `${String(id).padStart(4, '0')}-${safeName(task)}-${safeName(step)}`);
+}
+
+/** A key as a file or ref name: itself where it can be, and never the same for two keys. */
+export function safeName(key: string): string {
+  const cleaned = key.replace(/[^\p{L}\p{N}\p{M}·_.-]|\.{2,}|^[.-]|\.(lock)?$/gu, '_');
+  if (cleaned === key && Buffer.byteLength(key) <= 150) return key;
+  return `${[...cleaned].slice(0, 36).join('')}-${createHash('sha256').update(key).digest('hex').slice(0, 8)}`;
+}

@@ -1,0 +1,72 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Stamped } from '../core/events.ts';
+import { apply, beginState } from '../core/fold.ts';
+import type { RunState } from '../core/state.ts';
+import { UserError } from '../problem.ts';
+import { decodeLine, FORMAT } from './format.ts';
+
+/** A journal as far as it has been read. */
+export interface Reading {
+  file: string;
+  state: RunState;
+  /** The whole lines read, and their bytes. What follows is a line that is being written, or was cut by a crash. */
+  lines: number;
+  bytes: number;
+}
+
+export type Listener = (event: Stamped, state: RunState) => void;
+
+export function readJournal(file: string, listener?: Listener): Reading {
+  const reading: Partial<Reading> & Omit<Reading, 'state'> = { file, lines: 0, bytes: 0 };
+  readOn(reading, listener);
+  if (reading.state) return { ...reading, state: reading.state };
+  throw new UserError({ file, message: 'The run was cut off before it began.', fix: 'storyloop run' });
+}
+
+/** Folds in the lines that were added since the last reading. */
+export function readOn(reading: Partial<Reading> & Omit<Reading, 'state'>, listener?: Listener): void {
+  const added = readFrom(reading.file, reading.bytes);
+  for (let start = 0, end = added.indexOf(10); end !== -1; start = end + 1, end = added.indexOf(10, start)) {
+    const text = added.toString('utf8', start, end);
+    if (reading.lines === 0) checkFormat(reading.file, text);
+    const line = decodeLine(text);
+    if (line?.seq !== reading.lines + 1) throw damaged(reading.file, reading.lines + 1);
+    if (reading.state) apply(reading.state, line);
+    else if (line.type === 'run-started') reading.state = beginState(line);
+    else throw damaged(reading.file, 1);
+    reading.lines++;
+    reading.bytes += end + 1 - start;
+    listener?.(line, reading.state);
+  }
+}
+
+function readFrom(file: string, offset: number): Buffer {
+  const fd = openSync(file, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(Math.max(0, fstatSync(fd).size - offset));
+    return buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** This comes before the checksum, which a later format may work out differently. */
+function checkFormat(file: string, firstLine: string): void {
+  const format = Number(/"format":(\d+)/.exec(firstLine.slice(0, 100))?.[1]);
+  if (!(format > FORMAT)) return;
+  throw new UserError({
+    file,
+    line: 1,
+    message: `The run is stored in format ${format}, and this storyloop reads up to ${FORMAT}. It was left as it is.`,
+    fix: 'Upgrade storyloop.',
+  });
+}
+
+function damaged(file: string, line: number): UserError {
+  return new UserError({
+    file,
+    line,
+    message: 'The journal is damaged at this line. It was left as it is.',
+    fix: 'Restore it from a backup, or move its folder out of .storyloop/runs and start a new run, which takes over the unfinished work.',
+  });
+}

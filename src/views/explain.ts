@@ -1,0 +1,63 @@
+import type { Standing } from '../core/standing.ts';
+import type { RunState, Task } from '../core/state.ts';
+import { shellWord } from '../text/plain.ts';
+import { formatCap } from './format.ts';
+
+export interface Explanation {
+  /** Why it is not moving; empty while it runs and once it is done. The first line stands by itself. */
+  reason: string;
+  /** The command that moves it on, where a person is needed. */
+  next?: string;
+}
+
+const MOST_NEEDS_NAMED = 4;
+
+export function explain(state: RunState, task: Task, standing: Standing): Explanation {
+  const key = shellWord(task.plan.key);
+  if (standing.state === 'skipped') return { reason: standing.reason };
+  if (!('cause' in standing)) return { reason: '' };
+  switch (standing.cause) {
+    case 'failure':
+      return {
+        reason: standing.reason,
+        next: askedForHelp(state, task) ? `storyloop answer ${key} "…"` : `storyloop retry ${key}`,
+      };
+    case 'approval':
+      return { reason: `Waits for approval: ${standing.reason}`, next: `storyloop approve ${key}` };
+    case 'hold':
+      return { reason: standing.reason, next: standing.fix };
+    case 'story budget': {
+      const cap = formatCap(standing.cap, state.plan.storyBudget[standing.cap] ?? 0);
+      return { reason: `It has used the story budget of ${cap}.`, next: `storyloop retry ${key}` };
+    }
+    case 'needs': {
+      const more = standing.needs.length - MOST_NEEDS_NAMED;
+      return {
+        reason: `Waits for ${standing.needs.slice(0, MOST_NEEDS_NAMED).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`,
+      };
+    }
+    case 'landing':
+      return { reason: `Lands after ${standing.behind}, which is resolving a conflict in the same files.` };
+    case 'usage limit':
+      return { reason: `Waits for the usage limit of ${standing.agent} to reset at ${clockTime(standing.until)}.` };
+    case 'back-off':
+      return { reason: `Tries again at ${clockTime(standing.until)}, after an error of the model's service.` };
+    case 'takeover':
+      return { reason: 'A person has taken it over.', next: `storyloop retry ${key}` };
+    case 'halt':
+      return { reason: 'Waits for the run to be resumed.' };
+    case 'job':
+      return { reason: standing.step === 'land' ? 'Waits for its turn to land.' : 'Waits for a free job.' };
+  }
+}
+
+function askedForHelp(state: RunState, task: Task): boolean {
+  const last = state.attempts.get(task.attempts.at(-1) ?? 0);
+  return last?.end?.outcome.kind === 'blocked' && last.agent !== undefined;
+}
+
+function clockTime(epochMs: number): string {
+  const time = new Date(epochMs);
+  const day = time.toDateString() === new Date().toDateString() ? '' : ` on ${time.toDateString()}`;
+  return `${time.toTimeString().slice(0, 8)}${day}`;
+}

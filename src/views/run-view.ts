@@ -1,0 +1,142 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Progress } from '../agents/adapter.ts';
+import { type Moment, runCapReached, runSpending, withLive } from '../core/budget.ts';
+import type { TaskPlan } from '../core/graph.ts';
+import { isComplete, type Standing, standingOf, undelivered } from '../core/standing.ts';
+import type { RunState, Spending, Task } from '../core/state.ts';
+import type { Budget, Remark } from '../core/terms.ts';
+import { ATTEMPT_FILES } from '../journal/audit.ts';
+import { attemptDir, type RunPaths } from '../journal/paths.ts';
+import { type Explanation, explain } from './explain.ts';
+import { count, formatCap } from './format.ts';
+
+/** The run at one moment, as every view shows it. This is the document of `status --json`. */
+export interface RunView extends Explanation {
+  run: string;
+  title: string;
+  /** `interrupted`: stopped by a person, or its controller died. `unfinished`: something is parked or undelivered. */
+  state: 'running' | 'done' | 'paused' | 'out of budget' | 'interrupted' | 'unfinished';
+  startedAt: number;
+  branch: string | undefined;
+  jobs: number;
+  stories: TaskView[];
+  /** What is not a story: retrospectives, steps of run or epic scope, a script's calls. */
+  tasks: TaskView[];
+  usage: Spending;
+  budget: Budget;
+  /** The agents that are at their usage limit. */
+  resting: { agent: string; until: number }[];
+  /** Why landed work is not on the branch. */
+  delivery?: { reason: string; fix: string };
+  notices: RunState['notices'];
+  phase?: string;
+}
+
+export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'kind' | 'title' | 'number' | 'epic' | 'needs'> {
+  state: Standing['state'];
+  step: string | null;
+  cause?: Extract<Standing, { cause: string }>['cause'];
+  /** When a wait for a usage limit or a back-off ends. */
+  until?: number;
+  commit?: string;
+  delivered: boolean;
+  usage: Spending;
+  remarks: Remark[];
+  /** Its running attempt. */
+  attempt?: { id: number; number: number; agent?: string; startedAt: number; activity?: string };
+}
+
+export interface ViewMoment extends Moment {
+  live: ReadonlyMap<number, Progress>;
+  /** A controller is at work on the run. */
+  controlled: boolean;
+}
+
+/** The present moment, for a process that reads a run and does not control it. */
+export function observe(run: RunPaths, state: RunState, controlled: boolean): ViewMoment {
+  const now = Date.now();
+  const live = new Map<number, Progress>();
+  for (const attempt of state.running) {
+    const file = join(attemptDir(run, attempt), ATTEMPT_FILES.progress);
+    if (existsSync(file)) live.set(attempt.id, JSON.parse(readFileSync(file, 'utf8')));
+  }
+  return { now, elapsed: state.elapsed + (controlled ? now - state.at : 0), live, controlled };
+}
+
+export function viewRun(state: RunState, moment: ViewMoment): RunView {
+  const tasks = [...state.tasks.values()].map((task) => viewTask(state, task, moment));
+  return {
+    run: state.plan.id,
+    title: state.plan.title,
+    ...overall(state, moment, tasks),
+    startedAt: state.startedAt,
+    branch: state.settings.branch,
+    jobs: state.settings.jobs,
+    stories: tasks.filter((task) => task.kind === 'story'),
+    tasks: tasks.filter((task) => task.kind !== 'story'),
+    usage: runSpending(state, moment),
+    budget: state.settings.budget,
+    resting: [...state.resting].filter(([, until]) => until > moment.now).map(([agent, until]) => ({ agent, until })),
+    delivery: undelivered(state).length > 0 ? state.deliveryBlock : undefined,
+    notices: state.notices,
+    phase: state.phase,
+  };
+}
+
+function overall(state: RunState, moment: ViewMoment, tasks: TaskView[]): Explanation & Pick<RunView, 'state'> {
+  if (isComplete(state)) return { state: 'done', reason: '' };
+  const resume = 'storyloop resume';
+  const { halt } = state;
+  if (halt) {
+    const next = halt.fix === undefined ? resume : `${halt.fix}\nThen: ${resume}`;
+    return { state: halt.kind === 'stopped' ? 'interrupted' : 'paused', reason: halt.reason, next };
+  }
+  const cap = runCapReached(state, moment);
+  if (cap && state.open.size > 0) {
+    const amount = state.settings.budget[cap] ?? 0;
+    const higher = Math.max(amount * 2, Math.ceil(runSpending(state, moment)[cap] * 1.5));
+    const reason = `The run has used its budget of ${formatCap(cap, amount)}.`;
+    return { state: 'out of budget', reason, next: `${resume} --budget ${formatCap(cap, higher)}` };
+  }
+  if (moment.controlled) return { state: 'running', reason: '' };
+  if (!state.controllerEnded) return { state: 'interrupted', reason: 'The controller is not running.', next: resume };
+  const parked = tasks.filter((task) => task.state === 'parked' && task.kind !== 'call').length;
+  const waiting = undelivered(state).length;
+  const reasons = [
+    parked > 0 ? `${parked} parked.` : '',
+    waiting > 0 ? `${count(waiting, 'commit')} landed and not delivered.` : '',
+  ];
+  return { state: 'unfinished', reason: reasons.join(' ').trim() || 'Work is ready to go on.', next: resume };
+}
+
+function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskView {
+  const { key, kind, title, number, epic } = task.plan;
+  const standing = standingOf(state, task, moment);
+  const attempt = standing.state === 'running' ? [...state.running].find((each) => each.task === key) : undefined;
+  const remarks = [...task.steps.values()].flatMap((step) => step.remarks);
+  return {
+    key,
+    state: standing.state,
+    step: standing.step ?? null,
+    ...explain(state, task, standing),
+    kind,
+    title,
+    number,
+    epic,
+    needs: task.needs,
+    cause: 'cause' in standing ? standing.cause : undefined,
+    until: 'until' in standing ? standing.until : undefined,
+    commit: task.commit,
+    delivered: task.delivered,
+    usage: withLive(state, moment, task.spent, task),
+    remarks: [...new Map(remarks.map((remark) => [remark.kind + remark.text, remark])).values()],
+    attempt: attempt && {
+      id: attempt.id,
+      number: attempt.number,
+      agent: attempt.agent?.name,
+      startedAt: attempt.startedAt,
+      activity: moment.live.get(attempt.id)?.activity,
+    },
+  };
+}
