@@ -1,12 +1,12 @@
 import type { AgentReport, Environment, ProcessExit, ReaderSpec } from '../../agents/adapter.ts';
 
-/** What the runner in a pane is to do. It holds secrets, so it exists on disk only until the runner has read it. */
+/** What the runner in a pane is to do. It holds secrets, so it reaches the runner through a socket and is never on disk. */
 export interface Job {
   /** Names the window. */
   title: string;
   argv: string[];
   cwd: string;
-  /** The whole environment. Its STORYLOOP_TMP is unique, and marks every process of the attempt. */
+  /** The whole environment. The runner adds only PWD and the variable that marks every process of the attempt. */
   env: Environment;
   /** Written to standard input. */
   input: string;
@@ -16,6 +16,13 @@ export interface Job {
   stallMs?: number;
   /** Values to mask in all that is shown or kept. */
   secrets: string[];
+}
+
+/** The one line of JSON that a runner is sent. */
+export interface Assignment {
+  /** The attempt's folder. */
+  dir: string;
+  job: Job;
 }
 
 /** `exit.json`: the last thing that the runner writes, after every process of the attempt has ended. */

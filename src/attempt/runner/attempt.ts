@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Ending } from '../../agents/adapter.ts';
+import { createReader } from '../../agents/readers.ts';
+import { takeLock } from '../../lock.ts';
+import { startAwakeClock } from '../../system/awake-clock.ts';
+import { newMark } from '../../system/process-tree.ts';
+import { type Exit, supervise } from '../../system/supervise.ts';
+import { readBlocked } from './blocked.ts';
+import { FILES, hasBegun, replaceFile } from './folder.ts';
+import type { Assignment, ExitRecord } from './job.ts';
+import { maskedJson, openRecorder } from './recorder.ts';
+import type { Screen } from './screen.ts';
+
+type EndedBy = ExitRecord['endedBy'];
+
+const TICK_MS = 100;
+/** How long a process may live on after its stream has said all that matters. */
+const LINGER_MS = 3000;
+const SIGNALS = { SIGINT: 'stop', SIGQUIT: 'stop', SIGHUP: 'hangup', SIGTERM: 'hangup' } as const;
+
+/** Runs the job and writes its exit record, unless another runner has begun in this folder. */
+export async function runAttempt(assignment: Assignment, screen: Screen): Promise<void> {
+  const { dir, job } = assignment;
+  // Whoever asks whether the lock is held also holds it, for an instant.
+  while (!takeLock(join(dir, FILES.lock))) {
+    if (hasBegun(dir)) return;
+    await sleep(2);
+  }
+  if (hasBegun(dir)) return;
+  const record = await runAgent(assignment, screen);
+  replaceFile(join(dir, FILES.exit), maskedJson(record, job.secrets));
+}
+
+async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRecord> {
+  const { dir, job } = assignment;
+  const reader = createReader(job.reader);
+  const recorder = openRecorder(assignment, reader, screen);
+  const clock = startAwakeClock();
+  const startedAt = Date.now();
+  const ending = new AbortController();
+  let endedBy: EndedBy;
+  let fault: Ending | undefined;
+  let heardAt = 0;
+  let busyAt = 0;
+
+  const end = (reason?: EndedBy): void => {
+    if (!ending.signal.aborted) endedBy = reason;
+    ending.abort();
+  };
+  const guarded = (write: () => void): void => {
+    try {
+      write();
+    } catch (error) {
+      const reason = `The agent's output could not be kept: ${(error as Error).message}`;
+      fault ??= { kind: 'environment', reason, fix: `Make room on the disk that holds ${dir}, then resume.` };
+      end();
+    }
+  };
+  const reasonToEnd = (): EndedBy => {
+    const now = clock.elapsed();
+    const over = reader.isOver();
+    if (!over) busyAt = now;
+    if (existsSync(join(dir, FILES.stop))) return 'stop';
+    if (now - busyAt >= LINGER_MS) return 'lingering';
+    if (now >= job.timeoutMs) return over ? 'lingering' : 'timeout';
+    return !over && now - heardAt >= (job.stallMs ?? Infinity) ? 'stall' : undefined;
+  };
+  const check = (): void => {
+    const reason = reasonToEnd();
+    if (reason) end(reason);
+  };
+
+  for (const [signal, reason] of Object.entries(SIGNALS)) process.on(signal, () => end(reason));
+  const mark = newMark();
+  replaceFile(join(dir, FILES.begun), mark);
+  check();
+  const ticker = setInterval(() => {
+    guarded(recorder.flush);
+    check();
+  }, TICK_MS);
+  const { code, signal, failure }: Exit = ending.signal.aborted
+    ? { code: null, signal: null }
+    : await supervise({
+        ...job,
+        mark,
+        signal: ending.signal,
+        onLines(lines, from): void {
+          heardAt = clock.elapsed();
+          guarded(() => recorder.add(lines, from));
+        },
+        onEnding: end,
+      });
+  clearInterval(ticker);
+
+  if (failure) {
+    fault = {
+      kind: 'environment',
+      reason: failure,
+      fix: 'Check that the program is installed and on PATH, then resume.',
+    };
+    guarded(() => recorder.add([failure], 'stderr'));
+  }
+  guarded(recorder.close);
+  const exit = { code, signal, stderrTail: recorder.stderrTail() };
+  const report = { ...reader.report(exit), ...(fault && { ending: fault }) };
+  return {
+    ...exit,
+    startedAt,
+    endedAt: Date.now(),
+    awakeMs: clock.elapsed(),
+    endedBy,
+    blocked: readBlocked(job),
+    report,
+  };
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { watch } from 'chokidar';
+import type { Progress } from '../../agents/adapter.ts';
+import { isLocked } from '../../lock.ts';
+import { endTree } from '../../system/process-tree.ts';
+import { FILES, hasBegun, readExit, readProgress } from './folder.ts';
+import type { ExitRecord } from './job.ts';
+
+export interface Listeners {
+  progress(progress: Progress): void;
+}
+
+export interface Following {
+  on: Listeners;
+  /** Aborting it abandons the wait, which then never settles. */
+  signal: AbortSignal;
+  /** For a runner that we launched: it settles when our connection to it closes. */
+  disconnected?: Promise<unknown>;
+}
+
+const REREAD_MS = 1000;
+
+/** Waits for the attempt's record. Undefined if its runner is gone without one; what it left running is ended. */
+export async function follow(dir: string, following: Following): Promise<ExitRecord | undefined> {
+  await waitForRunner(dir, following);
+  const record = readExit(dir);
+  // Only the mark is trusted: any pid from back then may be a stranger's by now.
+  if (!record && hasBegun(dir)) await endTree({ mark: readFileSync(join(dir, FILES.begun), 'utf8') });
+  return record;
+}
+
+function waitForRunner(dir: string, { on, signal, disconnected }: Following): Promise<void> {
+  let starting = disconnected !== undefined;
+  // `begun` is read before the lock: a runner that has begun holds the lock for as long as it lives.
+  const isOver = (): boolean =>
+    readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !isLocked(join(dir, FILES.lock)));
+
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) return;
+    if (isOver()) return resolve();
+    let watching = true;
+    let told: string | undefined;
+    const stop = (): void => {
+      watching = false;
+      clearInterval(timer);
+      signal.removeEventListener('abort', stop);
+      void watcher.close();
+    };
+    const look = (): void => {
+      if (!watching) return;
+      try {
+        const progress = readProgress(dir);
+        if (progress && JSON.stringify(progress) !== told) on.progress(progress);
+        told = JSON.stringify(progress);
+        if (!isOver()) return;
+        resolve();
+      } catch (error) {
+        reject(error);
+      }
+      stop();
+    };
+    const ignored = (path: string): boolean =>
+      path !== dir && ![FILES.progress, FILES.exit].some((name) => name === basename(path));
+    // If the system has no watches left, the slow re-read is enough.
+    const watcher = watch(dir, { depth: 0, ignored })
+      .on('all', look)
+      .on('error', () => {});
+    const timer = setInterval(look, REREAD_MS);
+    signal.addEventListener('abort', stop);
+    void disconnected?.then(() => {
+      starting = false;
+      look();
+    });
+  });
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { lstatSync, mkdirSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { UserError } from '../../problem.ts';
+import { send } from '../../system/process-tree.ts';
+import { openHiddenWindow, type Pane } from '../../tmux/windows.ts';
+
+/** A runner that waits for its assignment. It exits if the connection closes first. */
+export interface Runner {
+  pane: Pane;
+  connection: Socket;
+}
+
+/** They keep the runner's memory small under a flood of output. */
+const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--single-threaded'];
+const CHECK_MS = 250;
+const MOST_CHECKS = 240;
+
+/** Starts a runner in a hidden window. Undefined if it ends, or hangs, before it has connected. */
+export async function startRunner(socket: string, program: string): Promise<Runner | undefined> {
+  const address = `${privateFolder()}/${randomUUID()}`;
+  const server = createServer().listen(address);
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    await once(server, 'listening');
+    const connected = new Promise<Socket>((resolve) => {
+      server.once('connection', (connection) => resolve(connection.on('error', () => {}).resume()));
+    });
+    const argv = [process.execPath, ...NODE_FLAGS, program, 'serve', address];
+    const pane = await openHiddenWindow(socket, { title: 'idle', argv });
+    const lost = new Promise<undefined>((resolve) => {
+      let checks = 0;
+      timer = setInterval(() => (!send(pane.pid, 0) || ++checks > MOST_CHECKS) && resolve(undefined), CHECK_MS);
+    });
+    const connection = await Promise.race([connected, lost]);
+    return connection && { pane, connection };
+  } finally {
+    clearInterval(timer);
+    server.close();
+  }
+}
+
+/** Under /tmp, like tmux's own sockets, since the path of a socket may have only about 100 bytes. */
+function privateFolder(): string {
+  const uid = process.getuid?.();
+  const folder = `/tmp/storyloop-sockets-${uid}`;
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0) return folder;
+  throw new UserError({ file: folder, message: 'This is not a private folder of yours.', fix: `rm -r ${folder}` });
+}

@@ -1,0 +1,13 @@
+import { spawn } from 'node:child_process';
+
+/** Keeps the machine from idle sleep, where the system allows it, until the returned function is called. */
+export function keepAwake(): () => void {
+  const [program, args] =
+    process.platform === 'darwin'
+      ? ['caffeinate', ['-is']]
+      : ['systemd-inhibit', ['--what=idle:sleep', '--who=storyloop', '--why=A run is in progress']];
+  // The hold lasts as long as `cat`, which ends when its input does: however this process ends, that pipe closes.
+  const child = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'], detached: true });
+  child.on('error', () => {}).unref();
+  return () => void child.stdin?.destroy();
+}

@@ -1,0 +1,14 @@
+import type { Problem } from '../problem.ts';
+import { installCommand, isOnPath } from '../system/programs.ts';
+
+const NEEDED = [
+  { program: 'tmux', from: 'tmux', why: 'agents run in its windows' },
+  { program: 'ps', from: 'procps', why: 'it finds the processes that an agent leaves behind' },
+];
+
+export async function checkTmux(): Promise<Problem[]> {
+  return NEEDED.filter(({ program }) => !isOnPath(program)).map(({ program, from, why }) => ({
+    message: `${program} is not installed, or not on PATH; ${why}.`,
+    fix: installCommand(from),
+  }));
+}

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine } from '../text/plain.ts';
+import { SESSION, tmux } from './server.ts';
+
+export interface WindowSpec {
+  title: string;
+  /** It starts in `/`, with the server's bare environment. Anyone can read it in `ps`. */
+  argv: string[];
+}
+
+export interface Pane {
+  id: string;
+  pid: number;
+}
+
+const SETTINGS = Object.entries({
+  'status-left': '',
+  'status-right': ' Leave: Ctrl-b d (inside tmux: Ctrl-b Ctrl-b d) ',
+  'status-right-length': '60',
+  // Someone who is watching stays attached from one attempt to the next.
+  'detach-on-destroy': 'off',
+}).map((setting) => ['set-option', '-g', ...setting]);
+const TRIES = 6;
+
+/** Opens a window, and the server and session if need be. The window closes when its program ends. */
+export function openWindow(socket: string, window: WindowSpec): Promise<Pane> {
+  return persist(() =>
+    tmux(socket, ['new-window', '-t', `=${SESSION}:`, ...windowArguments(window)]).then(parsePane, () =>
+      openSession(socket, SESSION, window),
+    ),
+  );
+}
+
+/** Opens a window in a session of its own, where `attach` does not list it until it is revealed. */
+export function openHiddenWindow(socket: string, window: WindowSpec): Promise<Pane> {
+  return persist(() => openSession(socket, `idle-${Math.random().toString(36).slice(2)}`, window));
+}
+
+export async function revealWindow(socket: string, { id }: Pane, title: string): Promise<void> {
+  const rename = ['rename-window', '-t', id, '--', windowName(title)];
+  const move = (): Promise<string> => tmux(socket, rename, ['move-window', '-d', '-s', id, '-t', `=${SESSION}:`]);
+  // With no session to move to, its own becomes that session, unless another window has just done the same.
+  await move()
+    .catch(() => tmux(socket, ['rename-session', '-t', id, SESSION]))
+    .catch(move);
+}
+
+async function openSession(socket: string, name: string, window: WindowSpec): Promise<Pane> {
+  return parsePane(await tmux(socket, ['new-session', '-s', name, ...windowArguments(window)], ...SETTINGS));
+}
+
+/** The server exits with its last window, and a call that meets it on its way out fails. */
+async function persist(open: () => Promise<Pane>): Promise<Pane> {
+  for (let tried = 1; tried < TRIES; tried++) {
+    const pane = await open().catch(() => undefined);
+    if (pane) return pane;
+    await sleep(10 * tried ** 2);
+  }
+  return open();
+}
+
+function windowArguments({ title, argv }: WindowSpec): string[] {
+  // tmux would give a lone argument to a shell to interpret.
+  const command = argv.length === 1 ? ['/bin/sh', '-c', 'exec "$0"', ...argv] : argv;
+  return ['-d', '-P', '-F', '#{pane_id} #{pane_pid}', '-n', windowName(title), '--', ...command];
+}
+
+/** tmux expands a name as a format, in which `#(…)` runs a command and `#[…]` sets a style. */
+function windowName(title: string): string {
+  return oneLine(title).slice(0, 200).replaceAll('#[', '# [').replaceAll('#', '##');
+}
+
+function parsePane(printed: string): Pane {
+  const [id, pid] = printed.split(' ');
+  if (!id || !pid) throw new Error('The tmux server went away while it opened a window.');
+  return { id, pid: Number(pid) };
+}
