@@ -5,7 +5,11 @@ import * as esbuild from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
-const programs = { storyloop: 'src/cli/main.ts', runner: 'src/attempt/runner/main.ts' };
+const programs = {
+  storyloop: 'src/cli/main.ts',
+  runner: 'src/attempt/runner/main.ts',
+  'demo-agent': 'src/demo/agent.ts',
+};
 
 /** Bundles each program apart, split so that a command loads only the code it uses. */
 export async function build(outdir) {

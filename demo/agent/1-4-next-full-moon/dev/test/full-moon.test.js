@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { formatDay, parseDay } from '../src/days.js';
+import { nextFullMoon } from '../src/full-moon.js';
+
+test('it finds the first full moon of 2024', () => {
+  assert.equal(formatDay(nextFullMoon(parseDay('2024-01-01'))), '2024-01-25');
+});
+
+test('just after a full moon it finds the following one', () => {
+  assert.equal(formatDay(nextFullMoon(parseDay('2024-01-27'))), '2024-02-24');
+});

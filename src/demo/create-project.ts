@@ -1,0 +1,47 @@
+import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { packagePath, programPath } from '../installation.ts';
+import { UserError } from '../problem.ts';
+
+/** Makes the sample project in a new or empty folder, as a git repository with one commit. */
+export async function createDemoProject(dir: string): Promise<void> {
+  await claimFolder(dir);
+  await cp(packagePath('demo', 'project'), dir, { recursive: true });
+  await mkdir(join(dir, '.storyloop'));
+  await writeFile(join(dir, '.storyloop', 'config.yaml'), config());
+  await commitAll(dir);
+}
+
+async function claimFolder(dir: string): Promise<void> {
+  const fix = 'Name a new or empty folder that you can write to: storyloop demo <dir>';
+  const entries = await mkdir(dir, { recursive: true })
+    .then(() => readdir(dir))
+    .catch((error: Error) => {
+      throw new UserError({ file: dir, message: `The demo's folder cannot be made (${error.message}).`, fix });
+    });
+  if (entries.length > 0) throw new UserError({ file: dir, message: 'This folder is not empty.', fix });
+}
+
+function config(): string {
+  return `# The demo's agent is a script that replays prepared work. It calls no model.
+agents:
+  scripted:
+    command: ${JSON.stringify([process.execPath, programPath('demo-agent')])}
+routes:
+  - use: [scripted]
+setup: []
+verify: [node --test]
+`;
+}
+
+async function commitAll(dir: string): Promise<void> {
+  const git = execa({ cwd: dir });
+  await git`git init --quiet --initial-branch=main`;
+  // The stories' commits need these too, on a machine with no identity or with a signing key that asks for a passphrase.
+  await git`git config user.name ${'storyloop demo'}`;
+  await git`git config user.email demo@storyloop.invalid`;
+  await git`git config commit.gpgSign false`;
+  await git`git add --all --force`;
+  await git`git commit --quiet --no-verify --message ${'chore: plan the moon almanac'}`;
+}

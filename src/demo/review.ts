@@ -1,0 +1,43 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Assignment, say, scriptPath, setStoryStatus, today } from './script.ts';
+
+interface Probe {
+  claim: string;
+  /** Gets the exports of the file under review. */
+  holds(code: unknown): boolean;
+  finding: string;
+  minor?: boolean;
+}
+
+const HEADING = '### Review Findings';
+
+/** The probes are prepared but the verdict is not: they run against the code in the worktree. */
+export async function review(assignment: Assignment): Promise<void> {
+  const { file, probes }: { file: string; probes: Probe[] } = await load(scriptPath(assignment.key, 'review.js'));
+  const code = await load(file);
+  let approved = true;
+  for (const probe of probes) {
+    const holds = probe.holds(code);
+    await say(`${holds ? 'Holds' : 'FAILS'}: ${probe.claim}.`);
+    if (holds) continue;
+    record(assignment, `${probe.finding} [${file}]`, probe.minor === true);
+    if (!probe.minor) approved = false;
+  }
+  await setStoryStatus(assignment, approved ? 'done' : 'in-progress');
+}
+
+function load<Exports>(file: string): Promise<Exports> {
+  return import(pathToFileURL(file).href);
+}
+
+function record({ key, board, storyFile }: Assignment, finding: string, minor: boolean): void {
+  const line = minor ? `- [x] [Review][Defer] ${finding}\n` : `- [ ] [Review][Patch] ${finding}\n`;
+  const story = readFileSync(storyFile, 'utf8');
+  if (story.includes(line)) return;
+  appendFileSync(storyFile, story.includes(HEADING) ? line : `\n${HEADING}\n\n${line}`);
+  if (!minor) return;
+  const entry = `## Deferred from: code review of ${key} (${today()})\n\n- ${finding}\n`;
+  appendFileSync(join(dirname(board), 'deferred-work.md'), entry);
+}
