@@ -1,0 +1,119 @@
+import { parse } from 'yaml';
+import { topFields } from './fields.ts';
+import { splitLines } from './lines.ts';
+import { knownStatus } from './status.ts';
+
+export interface Task {
+  /** Without emphasis, extra blanks and the deferral, so that it names the task across edits. */
+  text: string;
+  done: boolean;
+  /** The reason given for leaving it open. */
+  deferred?: string;
+  line: number;
+}
+
+/** Past this, front matter is read line by line: the YAML parser is not linear on every input. */
+const MOST_YAML_CHARACTERS = 64 * 1024;
+
+const CHECKBOX = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[([ xX~/-]?)\](?:[ \t]|$)/;
+
+/** The checkboxes outside fenced code. */
+export function readTasks(text: string): Task[] {
+  const lines = proseLines(text);
+  return lines.flatMap((line, index) => {
+    const box = CHECKBOX.exec(line);
+    if (!box) return [];
+    const done = box[1]?.toLowerCase() === 'x';
+    const own = splitDeferral(line.slice(box[0].length));
+    const reason = own.reason ?? splitDeferral([line, ...wrappedAfter(lines, index)].join(' ')).reason;
+    return [{ text: own.text, done, ...(!done && reason ? { deferred: reason } : {}), line: index + 1 }];
+  });
+}
+
+/** The normalised status: the front matter's, else that of the first Status line, table row or heading. */
+export function readStoryStatus(text: string): string | undefined {
+  const { status } = readFrontMatter(text);
+  const word = typeof status === 'string' && status.trim() !== '' ? status : statusInBody(proseLines(text));
+  if (word === undefined) return undefined;
+  const bare = word.replace(/^[^\p{L}\p{N}]+/u, '');
+  const beforeRemark = bare.split(/[^\p{L}\p{N} _-]| - /u, 1)[0] ?? '';
+  return knownStatus(beforeRemark) ?? (bare.trim() || undefined);
+}
+
+/** Numbers stay text, since a commit such as `0123e45` looks like one. Broken YAML still gives its plain fields. */
+export function readFrontMatter(text: string): Record<string, unknown> {
+  const lines = splitLines(text);
+  const range = frontMatterRange(lines);
+  if (!range) return {};
+  const inside = lines.slice(range.start, range.end);
+  return parseMap(inside.join('\n')) ?? topFields(inside);
+}
+
+/** The lines between the two `---`; `end` is the index of the closing one. */
+export function frontMatterRange(lines: string[]): { start: number; end: number } | undefined {
+  const opening = lines.findIndex((line) => line.trim() !== '');
+  if (lines[opening]?.trimEnd() !== '---') return undefined;
+  const end = lines.findIndex((line, index) => index > opening && line.trimEnd() === '---');
+  return end < 0 ? undefined : { start: opening + 1, end };
+}
+
+function parseMap(source: string): Record<string, unknown> | undefined {
+  if (source.length > MOST_YAML_CHARACTERS) return undefined;
+  try {
+    const value = parse(source, { schema: 'failsafe', customTags: ['bool', 'null'], logLevel: 'error' });
+    return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every line, with front matter and fenced code emptied. A fence that never closes hides nothing, or it could hide open tasks. */
+function proseLines(text: string): string[] {
+  const lines = splitLines(text);
+  const range = frontMatterRange(lines);
+  if (range && parseMap(lines.slice(range.start, range.end).join('\n'))) lines.fill('', 0, range.end + 1);
+  let open: { mark: string; index: number } | undefined;
+  for (const [index, line] of lines.entries()) {
+    const fence = /^[ \t>]*(?:[-*+] +)?(`{3,}|~{3,})/.exec(line);
+    if (!fence?.[1]) continue;
+    const after = line.slice(fence[0].length);
+    if (!open) {
+      if (!after.includes('`')) open = { mark: fence[1], index };
+    } else if (fence[1].startsWith(open.mark) && after.trim() === '') {
+      lines.fill('', open.index, index + 1);
+      open = undefined;
+    }
+  }
+  return lines;
+}
+
+function wrappedAfter(lines: string[], index: number): string[] {
+  const continues = (line = ''): boolean => /^[ \t]+(?![-*+] |\d+[.)] )\S/.test(line) && !CHECKBOX.test(line);
+  let end = index + 1;
+  while (continues(lines[end])) end++;
+  return lines.slice(index + 1, end);
+}
+
+function splitDeferral(written: string): { text: string; reason?: string } {
+  const text = written
+    .replace(/[*`]|~~|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const marker = /(?: [-–—]{1,2})? ?(?:([([])deferred ?[:–—-]|(?<=[-–—] )deferred ?:)/i.exec(text);
+  if (!marker) return { text };
+  const tail = text.slice(marker.index + marker[0].length);
+  const reason = marker[1] ? /^(.*)[)\]]\.?$/.exec(tail)?.[1] : tail;
+  if (reason === undefined) return { text };
+  return { text: text.slice(0, marker.index).replace(/ [-–—]{1,2}$/, ''), reason: reason.trim() || undefined };
+}
+
+function statusInBody(lines: string[]): string | undefined {
+  const bare = lines.map((line) => line.replace(/[*`]|__/g, '').trim()).filter((line) => line !== '');
+  for (const [index, line] of bare.entries()) {
+    const label = /^[-+>#| \t]*status[ \t]*(?:[:：|]|$)/i.exec(line);
+    const next = bare[index + 1];
+    const isTableHead = line.startsWith('|') && /^\|[ :]*-/.test(next ?? '');
+    if (label && !isTableHead) return line.slice(label[0].length).split('|', 1)[0] || next;
+  }
+  return undefined;
+}
