@@ -73,8 +73,10 @@ export interface Tracker {
   statusOf(dir: string, key: string): string | undefined;
   /** Changes the status word and no other byte. */
   setStatus(dir: string, key: string, status: Status): void;
-  /** Where the story's file is, or else where it is to be written. */
+  /** Where the story's file is, or else where it is to be written, relative to `dir`. */
   storyFile(dir: string, key: string): { path: string; exists: boolean };
+  /** The files of all the stories that have one, by key, for the cost of one search. */
+  storyFiles(dir: string): Map<string, string>;
   /** Whether a path is the sprint's paperwork rather than the product. */
   isArtifact(path: string): boolean;
   /** Files that every story writes. Git never merges them: `carry` and `finish` do. */

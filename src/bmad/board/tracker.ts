@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { readInputBytes } from '../../limits.ts';
+import { UserError } from '../../problem.ts';
+import { artifactTest, isRegenerated } from '../artifacts.ts';
+import { carryDeferredWork } from '../deferred-work.ts';
+import { requireFile } from '../folders.ts';
+import type { Layout, Tracker } from '../tracker.ts';
+import { carryBoard, finishBoard, withStatuses } from './edit.ts';
+import { readBoard, readListings, statusOfListing } from './read.ts';
+import { findStoryFiles, storyLocation } from './story-files.ts';
+
+/** A sprint kept in sprint-status.yaml. */
+export function openBoard(layout: Layout): Tracker {
+  const { board, storiesDir, deferredFile } = layout;
+  const load = (dir: string): Buffer => readInputBytes(requireFile(dir, board), 'board');
+
+  function storyFiles(dir: string): Map<string, string> {
+    const bytes = load(dir);
+    const folders = [storiesDir, storyLocation(dir, bytes) ?? storiesDir, posix.dirname(board)];
+    return findStoryFiles(dir, folders, readBoard(bytes, board).stories);
+  }
+
+  return {
+    layout,
+    read: (dir) => readBoard(load(dir), board),
+    statusOf(dir, key) {
+      const listed = readListings(load(dir), board).get(key);
+      return listed && statusOfListing(listed);
+    },
+    setStatus(dir, key, status) {
+      const before = load(dir);
+      if (!readListings(before, board).has(key)) {
+        throw new UserError({ file: board, message: `${key} is not on the board.`, fix: 'Put its line back.' });
+      }
+      const after = withStatuses(before, board, new Map([[key, status]]));
+      if (!after.equals(before)) writeFileAtomic.sync(join(dir, board), after);
+    },
+    storyFile(dir, key) {
+      const usual = posix.join(storiesDir, `${key}.md`);
+      if (existsSync(join(dir, usual))) return { path: usual, exists: true };
+      const found = existsSync(join(dir, board)) ? storyFiles(dir).get(key) : undefined;
+      return { path: found ?? usual, exists: found !== undefined };
+    },
+    storyFiles,
+    isArtifact: artifactTest(layout),
+    sharedFiles: [board, deferredFile],
+    isRegenerated: (path) => isRegenerated(layout, path),
+    carry: (path, versions) => (path === board ? carryBoard(board, versions) : carryDeferredWork(versions)),
+    finish: (path, versions, finished) =>
+      path === board ? finishBoard(board, versions, finished) : carryDeferredWork(versions),
+  };
+}

@@ -1,0 +1,41 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { UserError } from '../problem.ts';
+
+const naturally = new Intl.Collator('en', { numeric: true }).compare;
+
+/** A path as BMAD's files write it, relative to the project; undefined if it lies outside or keeps a placeholder. */
+export function projectPath(projectDir: string, written: string): string | undefined {
+  const path = written.replaceAll('\\', '/').replace(/^(\{project[-_]root\}\/*)+/, '');
+  if (/[{}\0]|^[a-z]:\//i.test(path)) return undefined;
+  const inside = relative(projectDir, resolve(projectDir, path));
+  return inside === '..' || inside.startsWith('../') ? undefined : inside || '.';
+}
+
+/** The Markdown files in a folder and a few levels below, shallow ones first. The project's root is not searched through. */
+export function listMarkdown(projectDir: string, folder: string): string[] {
+  if (!isFolder(projectDir, folder)) return [];
+  const patterns = folder === '.' ? ['*.md', '{stories,epics}/**/*.md'] : ['**/*.md'];
+  const names = globSync(patterns, { cwd: join(projectDir, folder), deep: 4, ignore: ['**/node_modules/**'] });
+  return names
+    .map((name) => ({ name, depth: name.split('/').length }))
+    .sort((a, b) => a.depth - b.depth || naturally(a.name, b.name))
+    .map(({ name }) => posix.join(folder, name));
+}
+
+export function isArchived(path: string): boolean {
+  return /(^|\/)[_.]?(archived?|archives|old|backups?|legacy|superseded)([-_][^/]*)?\//i.test(path);
+}
+
+export function isFolder(projectDir: string, path: string): boolean {
+  const full = join(projectDir, path);
+  return existsSync(full) && statSync(full).isDirectory();
+}
+
+/** The full path of a file that the sprint cannot do without. */
+export function requireFile(projectDir: string, path: string): string {
+  const full = join(projectDir, path);
+  if (existsSync(full)) return full;
+  throw new UserError({ file: path, message: `It is missing from ${projectDir}.`, fix: 'Put it back, and commit it.' });
+}
