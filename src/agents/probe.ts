@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Problem } from '../problem.ts';
+import { oneLine } from '../text/plain.ts';
 import type { Environment } from './adapter.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
@@ -42,3 +43,13 @@ function isExecutable(file: string): boolean {
     return false;
   }
 }
+
+export function sandboxProblem(name: string, cause: string, remedy: string): Problem {
+  return {
+    message: `The sandbox of the agent "${name}" cannot start: ${oneLine(cause).slice(0, 300)}`,
+    fix: `${remedy}. Or run the agent unconfined, with \`agents: {${name}: {sandbox: false}}\` in .storyloop/config.yaml.`,
+  };
+}
+
+export const ALLOW_NAMESPACES =
+  'Let bubblewrap create user namespaces (Ubuntu 24.04 needs an AppArmor profile for it, and most containers forbid them)';

@@ -1,4 +1,5 @@
 import type { Adapter, AgentRequest, Launch } from '../adapter.ts';
+import { agentEnvironment } from '../environment.ts';
 import { isInstalled, missingProgram } from '../probe.ts';
 import { commandReader } from './reader.ts';
 
@@ -12,10 +13,11 @@ export const command: Adapter = {
   stubs: [],
 };
 
-function launch({ settings, model = '', effort = '', place, env }: AgentRequest): Launch {
+function launch(request: AgentRequest): Launch {
+  const { settings, model = '', effort = '', place } = request;
   return {
     argv: fillIn(settings.command, { model, effort }),
-    env: { ...env, TMPDIR: place.tmp, STORYLOOP_MODEL: model, STORYLOOP_EFFORT: effort },
+    env: { ...agentEnvironment(request), STORYLOOP_MODEL: model, STORYLOOP_EFFORT: effort },
     reader: { kind: 'command', options: { tmp: place.tmp } },
   };
 }

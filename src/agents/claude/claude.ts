@@ -1,0 +1,14 @@
+import type { Adapter } from '../adapter.ts';
+import { checkClaude } from './check.ts';
+import { launchClaude, takeOverClaude } from './launch.ts';
+import { claudeReader } from './reader.ts';
+import { removeStubs, STUBS } from './stubs.ts';
+
+export const claude: Adapter = {
+  check: checkClaude,
+  launch: launchClaude,
+  takeover: takeOverClaude,
+  reader: claudeReader,
+  stubs: STUBS,
+  cleanUp: removeStubs,
+};

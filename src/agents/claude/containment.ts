@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import type { Json } from '../../core/terms.ts';
+import type { AgentRequest } from '../adapter.ts';
+import { toolName } from '../tools.ts';
+import { configuredFolders, writableFolders } from '../writable.ts';
+
+const DEFAULT_TOOLS = {
+  write: ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
+  // Write is there for blocked.md, and reaches only the attempt's own folder.
+  read: ['Bash', 'Read', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
+};
+const READERS = ['Read', 'Glob', 'Grep'];
+const EDITORS = ['Edit', 'Write', 'NotebookEdit'];
+const NEVER = ['Bash(git push)', 'Bash(git push *)', 'Bash(git stash)', 'Bash(git stash *)'];
+
+/** The arguments that say what a session may do. A resumed session forgets them, so they are always given. */
+export function containment(request: AgentRequest): string[] {
+  const { settings, access, tools = DEFAULT_TOOLS[access] } = request;
+  const allow = [...allowedTools(request, tools), ...allowedFiles(request, tools)];
+  const deny = access === 'read' ? [...NEVER, fileRule('Edit', request.place.worktree)] : NEVER;
+  return [
+    // Neither mode asks anyone. Bypassing permissions is no option, since Claude refuses that to root.
+    ...['--permission-mode', access === 'write' ? 'acceptEdits' : 'dontAsk'],
+    ...['--tools', [...new Set(tools.map(toolName))].join(',')],
+    ...(settings.mcp ? [] : ['--strict-mcp-config']),
+    // Rules go in JSON because the flags split theirs at spaces and commas, which paths may hold.
+    '--settings',
+    JSON.stringify({ permissions: { allow, deny }, sandbox: sandboxSettings(request, allow.includes('Bash')) }),
+  ];
+}
+
+function allowedTools({ settings, access, tools: listed }: AgentRequest, tools: string[]): string[] {
+  // Left without a rule, a shell runs only commands that Claude knows to be read-only.
+  const shellMayWrite = access === 'write' || settings.sandbox;
+  const allowed = tools.filter(
+    (tool) => ![...READERS, ...EDITORS].includes(toolName(tool)) && (tool !== 'Bash' || shellMayWrite),
+  );
+  return settings.mcp && listed === undefined && access === 'write' ? [...allowed, 'mcp__*'] : allowed;
+}
+
+function allowedFiles(request: AgentRequest, tools: string[]): string[] {
+  const { place, access } = request;
+  const editable = access === 'write' ? [place.tmp, place.worktree, ...configuredFolders(request)] : [place.tmp];
+  const readable = new Set([...editable, place.worktree, ...place.readable]);
+  const edits = tools.some((tool) => EDITORS.includes(toolName(tool))) ? editable : [];
+  return [
+    ...[...readable].map((folder) => fileRule('Read', folder)),
+    ...edits.map((folder) => fileRule('Edit', folder)),
+  ];
+}
+
+function fileRule(tool: 'Read' | 'Edit', folder: string): string {
+  const pattern = folder.replace(/[\\*?[\]]/g, '\\$&');
+  return `${tool}(/${pattern.replace(/[\\()]/g, '\\$&')}/**)`;
+}
+
+function sandboxSettings(request: AgentRequest, anyCommand: boolean): Json {
+  const { settings, access, place } = request;
+  if (!settings.sandbox) return { enabled: false };
+  // Claude opens most of the shared git folder by itself, the index and HEAD of the user's checkout included.
+  const denyWrite =
+    access === 'read'
+      ? [place.worktree, place.gitCommonDir]
+      : ['HEAD', 'index'].map((name) => join(place.gitCommonDir, name));
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    autoAllowBashIfSandboxed: anyCommand,
+    allowUnsandboxedCommands: false,
+    filesystem: { allowWrite: writableFolders(request), denyWrite },
+    network: { allowedDomains: ['*'], allowLocalBinding: true, allowAllUnixSockets: true },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Ending, ProcessExit } from '../adapter.ts';
+import { CHOOSE_MODEL, describeExit } from '../exit.ts';
+import { amount, type Fields, list, text } from '../json.ts';
+import { headline } from '../pane.ts';
+
+export const LOG_IN = 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.';
+
+/** A token that is being refreshed is refused once or twice. A bad key would be retried for three minutes. */
+const REFUSALS_OF_A_BAD_LOGIN = 3;
+
+/** What the stream has said about the current turn. */
+export interface Signals {
+  result?: Fields;
+  /** The `error` of the last message of the main conversation. */
+  error: string;
+  /** The `rate_limit_info` of a limit that is in force. */
+  limit?: Fields;
+  /** Requests in a row that were refused for their login. */
+  refusals: number;
+}
+
+export function isLoginRefused({ refusals }: Signals): boolean {
+  return refusals >= REFUSALS_OF_A_BAD_LOGIN;
+}
+
+export function claudeEnding(signals: Signals, exit: ProcessExit): Ending {
+  const { result, limit } = signals;
+  if (result?.is_error === false) return { kind: 'finished' };
+  if (isLoginRefused(signals)) return { kind: 'environment', reason: "Claude's login was refused (401).", fix: LOG_IN };
+  if (result) return failedResult(result, signals);
+  if (limit && limit.isUsingOverage !== true) return usageLimit('Claude reached its usage limit.', limit);
+  return failedStart(exit.stderrTail) ?? { kind: 'crashed', reason: `Claude gave no result and ${describeExit(exit)}` };
+}
+
+function failedResult(result: Fields, { error, limit }: Signals): Ending {
+  const errors = list(result.errors).map(text).join(' ');
+  const status = amount(result.api_error_status);
+  const isApiError = error !== '' || status > 0 || result.terminal_reason === 'api_error';
+  // After an API error the result's text is the CLI's own. Otherwise it is the model's, and proves nothing.
+  const reason = headline(
+    (isApiError ? text(result.result) : '') || errors || text(result.subtype) || 'Claude failed.',
+  );
+
+  if (result.subtype === 'error_max_budget_usd') return { kind: 'over budget' };
+  if (result.terminal_reason === 'prompt_too_long') return { kind: 'crashed', reason, spoiled: true };
+  if (error === 'authentication_failed' || status === 401 || status === 403)
+    return { kind: 'environment', reason, fix: LOG_IN };
+  if (error === 'billing_error' || status === 402) {
+    return { kind: 'environment', reason, fix: 'Add credit to the account, or route the work to another agent.' };
+  }
+  if (error === 'model_not_found' || status === 404) return { kind: 'environment', reason, fix: CHOOSE_MODEL };
+  if (error === 'rate_limit' || status === 429)
+    return limit ? usageLimit(reason, limit) : { kind: 'transient', reason };
+  if (error === 'server_error' || error === 'overloaded' || status >= 500 || status === 408)
+    return { kind: 'transient', reason };
+  // A resumed session would send the same refused conversation again.
+  if (error === 'invalid_request' || status >= 400) return { kind: 'crashed', reason, spoiled: true };
+  return failedStart(errors) ?? { kind: 'crashed', reason };
+}
+
+function usageLimit(reason: string, limit: Fields): Ending {
+  return { kind: 'usage limit', reason, resetsAt: amount(limit.resetsAt) * 1000 || undefined };
+}
+
+function failedStart(message: string): Ending | undefined {
+  if (message.includes('No conversation found with session ID')) return { kind: 'session lost' };
+  const reason = headline(message);
+  if (/sandbox required but unavailable/i.test(message)) {
+    return {
+      kind: 'environment',
+      reason,
+      fix: 'Run `storyloop doctor`, which says how to repair the sandbox or turn it off.',
+    };
+  }
+  if (message.includes('error: unknown option')) return { kind: 'environment', reason, fix: 'Run `claude update`.' };
+  return undefined;
+}

@@ -1,0 +1,64 @@
+import type { Json } from '../../core/terms.ts';
+import type { AgentRequest, Environment, Launch } from '../adapter.ts';
+import { agentEnvironment } from '../environment.ts';
+import { fields } from '../json.ts';
+import { containment } from './containment.ts';
+
+/** Linux refuses an argument of 128 KB. */
+const MAX_SCHEMA_BYTES = 100_000;
+const SMALLEST_BUDGET = 0.0001;
+
+export function launchClaude(request: AgentRequest): Launch {
+  const { settings, resume, maxUsd, outputSchema } = request;
+  return {
+    argv: [
+      ...settings.command,
+      // Partial messages carry the output token counts, and show that a long answer is not a stall.
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...sessionArguments(request),
+      ...(maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxUsd, SMALLEST_BUDGET).toFixed(4)]),
+      ...schemaArguments(outputSchema),
+    ],
+    // A background task would keep the process alive after its result.
+    env: { ...environment(request), CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+    reader: {
+      kind: 'claude',
+      options: {
+        before: resume?.totals ?? null,
+        price: settings.price ?? null,
+        structured: outputSchema !== undefined,
+      },
+    },
+  };
+}
+
+export function takeOverClaude(request: AgentRequest): Pick<Launch, 'argv' | 'env'> {
+  return { argv: [...request.settings.command, ...sessionArguments(request)], env: environment(request) };
+}
+
+function sessionArguments(request: AgentRequest): string[] {
+  const { model, effort, resume } = request;
+  return [
+    ...containment(request),
+    ...(model ? ['--model', model] : []),
+    ...(effort ? ['--effort', effort] : []),
+    ...(resume ? ['--resume', resume.id] : ['--session-id', crypto.randomUUID()]),
+  ];
+}
+
+function environment(request: AgentRequest): Environment {
+  const { effort, place } = request;
+  // The variable beats the flag.
+  return {
+    ...agentEnvironment(request),
+    CLAUDE_CODE_TMPDIR: place.tmp,
+    ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
+  };
+}
+
+/** The schema becomes a tool's input, which must be an object. Any other result is read from the last message. */
+function schemaArguments(schema: Json | undefined): string[] {
+  const { $schema: _dialect, ...rest } = fields(schema);
+  const json = JSON.stringify(rest);
+  return rest.type === 'object' && Buffer.byteLength(json) <= MAX_SCHEMA_BYTES ? ['--json-schema', json] : [];
+}

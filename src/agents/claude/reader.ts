@@ -1,0 +1,97 @@
+import type { Json } from '../../core/terms.ts';
+import type { Progress, StreamReader } from '../adapter.ts';
+import { type Fields, fields, list, parseJson, text } from '../json.ts';
+import { lastJson } from '../last-json.ts';
+import { headline, sayLines } from '../pane.ts';
+import { readPrice } from '../price.ts';
+import { claudeEnding, isLoginRefused, type Signals } from './ending.ts';
+import { claudeMeter } from './meter.ts';
+import { activityOf, showEvent } from './show.ts';
+
+export function claudeReader(options: Json): StreamReader {
+  const { before, price, structured } = fields(options);
+  const meter = claudeMeter(before, readPrice(price));
+  const signals: Signals = { error: '', refusals: 0 };
+  let sessionId = '';
+  let messageId = '';
+  let model: string | undefined;
+  let activity: string | undefined;
+  let subagentsRunning = false;
+
+  function note(event: Fields): void {
+    switch (event.type === 'system' ? event.subtype : event.type) {
+      case 'init':
+        sessionId = text(event.session_id);
+        model = headline(text(event.model)) || model;
+        signals.result = undefined;
+        break;
+      case 'stream_event':
+        notePart(fields(event.event), text(event.api_message_id));
+        break;
+      case 'assistant':
+        meter.message(fields(event.message));
+        activity = activityOf(event) || activity;
+        if (!event.parent_tool_use_id) signals.error = text(event.error);
+        if (!event.error) noteAnswer();
+        break;
+      case 'api_retry':
+        signals.refusals = event.error_status === 401 ? signals.refusals + 1 : 0;
+        break;
+      case 'rate_limit_event': {
+        const limit = fields(event.rate_limit_info);
+        signals.limit = limit.status === 'rejected' ? limit : undefined;
+        break;
+      }
+      case 'background_tasks_changed':
+        subagentsRunning = list(event.tasks).some((task) => fields(task).task_type === 'local_agent');
+        break;
+      case 'result':
+        meter.result(event);
+        signals.result = event;
+    }
+  }
+
+  function notePart(part: Fields, id: string): void {
+    if (part.type === 'message_delta') meter.output(id || messageId, fields(part.usage));
+    if (part.type !== 'message_start') return;
+    messageId = text(fields(part.message).id);
+    meter.message(fields(part.message));
+    noteAnswer();
+  }
+
+  function noteAnswer(): void {
+    signals.refusals = 0;
+    signals.limit = undefined;
+  }
+
+  function progress(): Progress {
+    return {
+      session: sessionId ? { id: sessionId, totals: meter.totals() } : undefined,
+      usage: meter.usage(),
+      activity,
+      model,
+    };
+  }
+
+  return {
+    read(line) {
+      const event = parseJson(line);
+      if (event === undefined) return sayLines(line);
+      note(fields(event));
+      return showEvent(fields(event));
+    },
+    progress,
+    isOver: () => (signals.result !== undefined && !subagentsRunning) || isLoginRefused(signals),
+    report(exit) {
+      const ending = claudeEnding(signals, exit);
+      if (ending.kind !== 'finished') return { ...progress(), ending };
+      const said = text(signals.result?.result);
+      return {
+        ...progress(),
+        ending,
+        text: said,
+        output: signals.result?.structured_output ?? (structured ? lastJson(said) : undefined),
+      };
+    },
+  };
+}

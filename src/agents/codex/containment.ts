@@ -1,0 +1,58 @@
+import { spawnSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
+import type { AgentRequest } from '../adapter.ts';
+import { fields, list, parseJson, text } from '../json.ts';
+import { toolName } from '../tools.ts';
+import { writableFolders } from '../writable.ts';
+import { configText } from './home.ts';
+
+const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
+/** These steer every git command in the worktree, the controller's too. */
+const GIT_POINTERS = ['commondir', 'gitdir', 'config.worktree'];
+
+/** The `key=TOML` overrides that say what a session may do. A resumed session forgets them, so they are always given. */
+export function containment(request: AgentRequest): string[] {
+  const { settings, tools, access } = request;
+  const has = (tool: string): boolean => tools?.some((entry) => toolName(entry) === tool) ?? true;
+  return [
+    'approval_policy="never"',
+    ...(settings.sandbox
+      ? profile({ ...request, access: WRITING_TOOLS.some(has) ? access : 'read' })
+      : ['sandbox_mode="danger-full-access"']),
+    ...(has('Agent') || has('Task') ? [] : ['agents.enabled=false']),
+    ...(has('WebSearch') ? [] : ['web_search="disabled"']),
+    ...(settings.mcp ? [] : withoutMcp(request)),
+  ];
+}
+
+/** The `-s` flag must never be added: it silently discards the profile. */
+function profile(request: AgentRequest): string[] {
+  const { place, access } = request;
+  const closed = access === 'read' ? [place.worktree] : GIT_POINTERS.map((name) => join(place.gitAdminDir, name));
+  const rules = [
+    ...[':root', ...closed].map((path) => `${JSON.stringify(path)}="read"`),
+    ...writableFolders(request).map((path) => `${JSON.stringify(path)}="write"`),
+  ];
+  return [
+    'default_permissions="storyloop"',
+    `permissions.storyloop={network={enabled=true},filesystem={${rules.join(',')}}}`,
+  ];
+}
+
+/** Overrides merge into the user's settings, so each server has to be turned off by name. */
+function withoutMcp(request: AgentRequest): string[] {
+  const servers = mcpServers(request).map((name) => `${JSON.stringify(name)}={enabled=false}`);
+  return [
+    'features.apps=false',
+    'features.plugins=false',
+    ...(servers.length > 0 ? [`mcp_servers={${servers.join(',')}}`] : []),
+  ];
+}
+
+function mcpServers({ settings, place, env }: AgentRequest): string[] {
+  if (!configText(env, [place.cwd, place.worktree, dirname(place.gitCommonDir)]).includes('mcp_servers')) return [];
+  // Only Codex knows which of these files it trusts, and naming a server that it does not have is an error.
+  const [program = '', ...args] = [...settings.command, 'mcp', 'list', '--json', '-c', 'features.plugins=false'];
+  const { stdout } = spawnSync(program, args, { cwd: place.cwd, env, encoding: 'utf8', timeout: 20_000 });
+  return list(parseJson(stdout)).map((server) => text(fields(server).name));
+}
