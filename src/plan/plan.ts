@@ -2,15 +2,17 @@ import type { Epic, Sprint, Story } from '../bmad/tracker.ts';
 import type { Complexity } from '../core/terms.ts';
 import type { Problem } from '../problem.ts';
 
+export const PLAN_FILE = '.storyloop/plan.yaml';
+
 export interface PlannedStory extends Story {
   title: string;
   /** Direct needs only, as keys. */
   needs: string[];
-  /** Where the needs came from; `order` means that nothing declares them. */
-  source: { kind: 'epics' | 'board' | 'plan' | 'order'; file?: string; line?: number };
+  /** Where the needs came from; `order` means that nothing declares them. An `inferred` entry was never edited. */
+  source: { kind: 'epics' | 'board' | 'plan' | 'order'; file?: string; line?: number; inferred?: boolean };
   complexity: Complexity;
   /** Where the epics describe it. */
-  section?: { file: string; line: number; endLine: number };
+  section?: { file: string; line: number; endLine: number; id: string };
 }
 
 export interface PlannedEpic extends Epic {

@@ -1,0 +1,134 @@
+import { parseReferences, type Reference } from './dependencies-references.ts';
+import { canonicalId } from './epics.ts';
+import { groupBy } from './epics-group.ts';
+import { readKey } from './epics-keys.ts';
+import type { Epics } from './epics-read.ts';
+import type { Story } from './tracker.ts';
+
+export interface Resolved {
+  keys: string[];
+  /** What was named and is not on the board, such as `story 9.9`. */
+  unknown: string[];
+}
+
+export interface Resolver {
+  /** What its section declares. Undefined where that comes to nothing without saying "None". */
+  fromEpics(story: Story): Resolved | undefined;
+  /** The entries of a list on the board or in the plan file: keys, numbers, ranges or epics. */
+  fromList(story: Story, entries: readonly string[]): Resolved;
+}
+
+export function createResolver(stories: readonly Story[], epics: Epics): Resolver {
+  const parts = new Map(stories.map((story) => [story, readKey(story.key)]));
+  const namespaceOf = (story: Story): string => parts.get(story)?.namespace ?? '';
+  const position = new Map(stories.map((story, index) => [story, index]));
+  const at = (story: Story): number => position.get(story) ?? 0;
+  const byKey = new Map(stories.map((story) => [story.key, story]));
+  const byEpic = groupBy(stories, ({ epic }) => canonicalId(epic));
+  const epicIds = [...byEpic.keys()];
+  const byId = groupBy(
+    stories.flatMap((story) => namesOf(story).map((name) => ({ name, story }))),
+    ({ name }) => name,
+  );
+  const byHeading = new Map<string, Story[]>();
+  for (const { file, id, removed } of epics.sections) if (removed) byHeading.set(`${file} ${id}`, []);
+  for (const story of stories) {
+    const section = epics.sectionOf.get(story.key);
+    if (section) byHeading.set(`${section.file} ${section.id}`, [story]);
+  }
+
+  /** A split story, `2.6a`, also answers to `2.6`. Bare numbers hold within a namespace only. */
+  function namesOf(story: Story): string[] {
+    const ids = (parts.get(story)?.readings ?? []).map(({ id }) => id);
+    const names = ids.flatMap((id) => [id, id.replace(/(?<=\d)[a-z]$/, '')]);
+    return [...new Set(names)].map((id) => (/^\d/.test(id) ? `${namespaceOf(story)} ${id}` : id));
+  }
+
+  /** In an epics file a number means the story under that heading, whatever the board now calls it. */
+  function findStories(written: string, from: Story, file: string | undefined): Story[] | undefined {
+    const id = canonicalId(written);
+    const exact = byKey.get(written);
+    if (exact) return [exact];
+    const onBoard = (byId.get(`${namespaceOf(from)} ${id}`) ?? byId.get(id))?.map(({ story }) => story);
+    const headed = file === undefined ? undefined : byHeading.get(`${file} ${id}`);
+    if (!headed) return onBoard && (onBoard.length > 1 ? onBoard.filter((story) => story !== from) : onBoard);
+    // Parts that were split off on the board have no section, and are needed with the rest.
+    const splitOff = onBoard?.filter((story) => story !== from && !epics.sectionOf.has(story.key)) ?? [];
+    return [...headed, ...splitOff];
+  }
+
+  function findEpic(written: string, from: Story): Story[] | undefined {
+    const id = canonicalId(written);
+    return byEpic.get(`${namespaceOf(from)}.${id}`) ?? byEpic.get(id);
+  }
+
+  function previous(what: (Reference & { kind: 'previous' })['what'], from: Story): Story[] {
+    const epic = canonicalId(from.epic);
+    if (what === 'story') return stories.slice(Math.max(0, at(from) - 1), at(from));
+    if (what === 'epic') return byEpic.get(epicIds[epicIds.indexOf(epic) - 1] ?? '') ?? [];
+    const earlier = (what === 'stories of its epic' ? (byEpic.get(epic) ?? []) : stories).filter(
+      (story) => at(story) < at(from),
+    );
+    return what === 'epics' ? earlier.filter((story) => story.epic !== from.epic) : earlier;
+  }
+
+  /** The stories that a reference means, or else the name that is not on the board. */
+  function expand(reference: Reference, from: Story, file: string | undefined): Story[] | string {
+    if (reference.kind === 'previous') return previous(reference.what, from);
+    const { kind, id, to } = reference;
+    const find = (name: string): Story[] | undefined =>
+      (kind === 'epic' ? findEpic(name, from) : undefined) ?? findStories(name, from, file);
+    const [first, last] = [find(id), to === undefined ? [] : find(to)];
+    if (!first || !last) return `${kind} ${first ? to : id}`;
+    const named = to === undefined ? first : between([...first, ...last]);
+    // A story that names its own epic means the part before it; a range around it does not mean itself.
+    if (kind === 'epic') return named.filter((story) => story.epic !== from.epic || at(story) < at(from));
+    return to === undefined ? named : named.filter((story) => story !== from);
+  }
+
+  function between(ends: Story[]): Story[] {
+    const sorted = ends.toSorted((a, b) => at(a) - at(b));
+    const [first, last] = [sorted[0], sorted.at(-1)];
+    if (!first || !last) return [];
+    return stories.slice(at(first), at(last) + 1).filter((story) => namespaceOf(story) === namespaceOf(first));
+  }
+
+  function resolve(references: readonly Reference[], from: Story, file?: string): Resolved {
+    const keys = new Set<string>();
+    const unknown = new Set<string>();
+    let isSure = false;
+    for (const reference of new Map(references.map((each) => [JSON.stringify(each), each])).values()) {
+      const found = expand(reference, from, file);
+      const doubtful = reference.kind !== 'previous' && reference.doubtful === true;
+      if (typeof found === 'string') {
+        if (!doubtful) unknown.add(found);
+        continue;
+      }
+      for (const story of found) if (!(doubtful && story === from)) keys.add(story.key);
+      // A name that the board has is no accident, while a number in prose may be a version.
+      isSure ||= reference.kind === 'previous' || !doubtful || /^\D|-/.test(reference.id);
+    }
+    return { keys: isSure ? [...keys] : [], unknown: [...unknown] };
+  }
+
+  return {
+    fromEpics(story) {
+      const section = epics.sectionOf.get(story.key);
+      if (!section?.declaration) return undefined;
+      const { references } = section.declaration;
+      const resolved = resolve(references, story, section.file);
+      return references.length > 0 && resolved.keys.length + resolved.unknown.length === 0 ? undefined : resolved;
+    },
+    fromList(story, entries) {
+      const references = entries.flatMap((entry): Reference[] => {
+        const whole: Reference[] = [{ kind: 'story', id: entry }];
+        if (byKey.has(entry)) return whole;
+        const epic = /^(.+-)?epic-(\S+)$/i.exec(entry.slice(0, 200));
+        if (epic) return [{ kind: 'epic', id: `${epic[1] ?? ''}${epic[2]}` }];
+        const parsed = parseReferences([entry]) ?? whole;
+        return parsed.some((each) => each.kind !== 'previous' && each.doubtful) ? whole : parsed;
+      });
+      return resolve(references, story);
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { parseReferences, type Reference } from './dependencies-references.ts';
+import { type Line, withoutMarkup } from './epics-markdown.ts';
+
+/** What a story's section says that it needs. No references means "None". */
+export interface Declaration {
+  line: number;
+  references: Reference[];
+}
+
+const LABELS =
+  'pre-?requisites?|pre-?reqs?|depends[ _-]on|(?:story )?dependenc(?:y|ies)|blocked by|d[eé]pendances?|pr[eé]-?requis|dependencias|abhängigkeiten|voraussetzungen|依赖|前置条件';
+const STARTS_WITH_LABEL = new RegExp(`^[^\\p{L}\\p{N}]{0,12}(?:${LABELS})`, 'iu');
+const LABELLED = new RegExp(`^[^\\p{L}\\p{N}]{0,12}(?:${LABELS})(?: ?[:：](.*)|$)`, 'iu');
+const LIST_MARK = /^(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s)?/;
+const OTHER_FIELD = /^(?:\*\*[^*]{1,60}(?:[:：]\*\*|\*\*\s?[:：])|[\p{L} ]{1,40}[:：])/u;
+const UNFINISHED = /(?:[,&+]|\band|\bstor(?:y|ies))$/i;
+
+/** Undefined where nothing is declared, or only in prose that names no story: neither means independent. */
+export function findDeclaration(body: readonly Line[]): Declaration | undefined {
+  const found: { line: number; references: Reference[] | undefined }[] = [];
+  for (let index = 0; index < body.length; index++) {
+    const line = body[index] as Line;
+    const value = labelledValue(line.text);
+    if (value === undefined) continue;
+    const { items, last } = readItems(body, index, value);
+    found.push({ line: line.number, references: parseReferences(items) });
+    index = last;
+  }
+  const first = found.find(({ references }) => references?.length);
+  if (first) return { line: first.line, references: found.flatMap(({ references }) => references ?? []) };
+  return found[0] && found.every(({ references }) => references) ? { line: found[0].line, references: [] } : undefined;
+}
+
+/** The field may share its line with others: `**Size:** M | **Depends on:** 1.1`. */
+function labelledValue(text: string): string | undefined {
+  const field = text.split(' | ').find((part) => STARTS_WITH_LABEL.test(part));
+  if (field === undefined) return undefined;
+  const match = LABELLED.exec(withoutMarkup(field));
+  return match ? (match[1] ?? '').trim() : undefined;
+}
+
+/** The value on the label's line, with the list below it and the lines that it wraps onto. */
+function readItems(body: readonly Line[], start: number, value: string): { items: string[]; last: number } {
+  const label = body[start] as Line;
+  const outerIndent = LIST_MARK.test(label.text) ? label.indent : -1;
+  const items = value === '' ? [] : [[value]];
+  let last = start;
+  for (let index = start + 1; index < body.length; index++) {
+    const { text, level, indent } = body[index] as Line;
+    if (text === '') continue;
+    const adjacent = index === last + 1;
+    const current = items.at(-1);
+    if (level > 0) break;
+    if (LIST_MARK.test(text)) {
+      if (indent <= outerIndent || (value !== '' && !adjacent)) break;
+      items.push([withoutMarkup(text.replace(LIST_MARK, ''))]);
+    } else if (adjacent && current && UNFINISHED.test(current.at(-1) ?? '')) {
+      current.push(withoutMarkup(text));
+    } else if (OTHER_FIELD.test(text)) {
+      break;
+    } else if (!current || (adjacent && /^(?:and |stor(?:y|ies) \d|epics? \d|\d+\.\d)/i.test(text))) {
+      items.push([withoutMarkup(text)]);
+    } else {
+      break;
+    }
+    last = index;
+  }
+  return { items: items.map((parts) => parts.join(' ')), last };
+}

@@ -1,0 +1,158 @@
+import type { Section } from './epics.ts';
+import { groupBy } from './epics-group.ts';
+import { readKey } from './epics-keys.ts';
+import type { Story } from './tracker.ts';
+
+interface Pair {
+  story: Story;
+  namespace: string;
+  section: Section;
+  /** From 0 to 1; undefined where the key and the heading cannot be compared. */
+  likeness: number | undefined;
+}
+
+const ALIKE = 0.45;
+const SAME = 0.8;
+/** More sections than this under one number say nothing, and would make the join quadratic. */
+const MAX_CANDIDATES = 64;
+const FILLER = new Set(['a', 'an', 'and', 'the', 'of', 'for', 'to', 'with', 'in', 'on', 'story']);
+
+/**
+ * Each story's section, by key. The number proposes and the title decides, because products on one board reuse
+ * numbers and boards get renumbered. In doubt a story gets none: that costs speed, while a wrong one misleads an agent.
+ */
+export function joinSections(stories: readonly Story[], sections: readonly Section[]): Map<string, Section> {
+  const pairs = pairsByNumber(stories, sections);
+  const homes = homeNamespaces(pairs, new Set(stories.map(({ key }) => readKey(key).namespace)));
+  const atHome = (pair: Pair): boolean => homes.get(pair.section.file) === pair.namespace;
+  const joined = new Map<string, Section>();
+  const taken = new Set<Section>();
+  const isFree = ({ story, section }: Pair): boolean => !joined.has(story.key) && !taken.has(section);
+
+  function take(candidates: Pair[]): void {
+    for (const pair of candidates.sort(bestFirst)) {
+      if (!isFree(pair)) continue;
+      joined.set(pair.story.key, pair.section);
+      taken.add(pair.section);
+    }
+  }
+
+  take(pairs.filter((pair) => atHome(pair) && (pair.likeness ?? 0) >= SAME));
+  take(
+    unambiguous(
+      pairsByTitle(
+        stories.filter(({ key }) => !joined.has(key)),
+        sections,
+      )
+        .filter(atHome)
+        .filter(isFree),
+    ),
+  );
+  take(pairs.filter((pair) => atHome(pair) && (pair.likeness ?? 0) >= ALIKE));
+  take(unambiguous(pairs.filter((pair) => isFree(pair) && (pair.likeness ?? 0) >= SAME)));
+
+  // Where the keys follow the titles, a key that shares no word with its heading is a story that took over the number.
+  const titled = groupBy([...taken], ({ file }) => file);
+  const replaced = ({ likeness, section }: Pair): boolean =>
+    likeness === 0 && (titled.get(section.file)?.length ?? 0) >= 3;
+  take(unambiguous(pairs.filter((pair) => isFree(pair) && atHome(pair) && !replaced(pair))));
+  return joined;
+}
+
+function pairsByNumber(stories: readonly Story[], sections: readonly Section[]): Pair[] {
+  const byId = groupBy(sections, ({ id }) => id);
+  return stories.flatMap((story) => {
+    const { namespace, readings } = readKey(story.key);
+    return readings.flatMap(({ id, slug }) => {
+      const candidates = byId.get(id) ?? [];
+      if (candidates.length > MAX_CANDIDATES) return [];
+      // A heading that spells out the key, or its namespace, needs no title to vouch for it.
+      const spelled = /^\D/.test(id) && (namespace !== '' || slug === '');
+      return candidates.map((section) => ({
+        story,
+        namespace,
+        section,
+        likeness: spelled ? 1 : likeness(story.title ?? slug, section.title),
+      }));
+    });
+  });
+}
+
+/** Stories that were renumbered on the board and kept their title. */
+function pairsByTitle(stories: readonly Story[], sections: readonly Section[]): Pair[] {
+  if (stories.length === 0) return [];
+  const byTitle = groupBy(sections, ({ title }) => wordsOf(title).join(' '));
+  return stories.flatMap((story) => {
+    const { namespace, readings } = readKey(story.key);
+    const words = wordsOf(story.title ?? readings.at(-1)?.slug ?? '');
+    const candidates = byTitle.get(words.join(' ')) ?? [];
+    if (!words.some((word) => /\p{L}{2}/u.test(word)) || candidates.length > MAX_CANDIDATES) return [];
+    return candidates.map((section) => ({ story, namespace, section, likeness: 1 }));
+  });
+}
+
+/** The namespace that each file describes: the only one, or the one that its titles and its path speak for. */
+function homeNamespaces(pairs: readonly Pair[], namespaces: Set<string>): Map<string, string> {
+  const homes = new Map<string, string>();
+  for (const [file, inFile] of groupBy(pairs, ({ section }) => section.file)) {
+    const pathWords = wordsOf(file);
+    const [best, second] = [...groupBy(inFile, ({ namespace }) => namespace)]
+      .map(([namespace, own]) => ({
+        namespace,
+        votes: own.filter((pair) => (pair.likeness ?? 0) >= ALIKE).length + (pathWords.includes(namespace) ? 1.5 : 0),
+      }))
+      .sort((a, b) => b.votes - a.votes);
+    if (best && (namespaces.size === 1 || best.votes > (second?.votes ?? 0))) homes.set(file, best.namespace);
+  }
+  return homes;
+}
+
+/** The pairs that have no rival. Copies of a section, as in a whole file beside its shards, are not rivals. */
+function unambiguous(pairs: Pair[]): Pair[] {
+  const differing = (groups: Map<unknown, Pair[]>, of: (pair: Pair) => string): Pair[] =>
+    [...groups.values()].filter((group) => new Set(group.map(of)).size > 1).flat();
+  const rivals = new Set([
+    ...differing(
+      groupBy(pairs, ({ story }) => story),
+      ({ section }) => `${section.id} ${section.title}`,
+    ),
+    ...differing(
+      groupBy(pairs, ({ section }) => section),
+      ({ story }) => story.key,
+    ),
+  ]);
+  return pairs.filter((pair) => !rivals.has(pair));
+}
+
+/** Among copies, the one that declares its needs, then the fullest: the other is a summary. */
+function bestFirst(a: Pair, b: Pair): number {
+  return (
+    (b.likeness ?? 0) - (a.likeness ?? 0) ||
+    Number(a.section.removed) - Number(b.section.removed) ||
+    Number(b.section.declaration !== undefined) - Number(a.section.declaration !== undefined) ||
+    b.section.text.length - a.section.text.length
+  );
+}
+
+/** Mostly the share of the shorter name's words that the other has, as slugs are shortened titles. */
+function likeness(slug: string, title: string): number | undefined {
+  const [ours, theirs] = [stemsOf(slug), stemsOf(title)];
+  if (ours.size === 0 || theirs.size === 0) return undefined;
+  const shared = [...ours].filter((stem) => theirs.has(stem)).length;
+  const [fewer, more] = [Math.min(ours.size, theirs.size), Math.max(ours.size, theirs.size)];
+  // One word, or words in another script, prove nothing by differing.
+  if (shared === 0 && (fewer < 2 || /[a-z]/.test(slug) !== /[a-z]/i.test(title))) return undefined;
+  return (0.9 * shared) / fewer + (0.1 * shared) / more;
+}
+
+function stemsOf(text: string): Set<string> {
+  return new Set(wordsOf(text).map((word) => word.slice(0, 4)));
+}
+
+function wordsOf(text: string): string[] {
+  const folded = text
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase();
+  return (folded.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !FILLER.has(word));
+}

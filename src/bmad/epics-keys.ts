@@ -1,0 +1,29 @@
+import { canonicalId } from './epics.ts';
+
+/** One way to read a key: `web-1-2-home-page` is story `1.2` of `web`, or story `web.1.2`, called `home page`. */
+export interface KeyReading {
+  id: string;
+  slug: string;
+}
+
+export interface KeyParts {
+  /** The words before its number, which tell apart products that share a board. Often empty. */
+  namespace: string;
+  /** Several, as the key alone does not say whether `2-1-30-day-returns` is story 2.1 or 2.1.30. */
+  readings: KeyReading[];
+}
+
+export function readKey(key: string): KeyParts {
+  const parts = canonicalId(key).split('.');
+  const isNumber = (index: number): boolean => /^\d+[a-z]?$/.test(parts[index] ?? '');
+  const first = parts.findIndex((_, index) => isNumber(index));
+  const readings = [{ id: parts.join('.'), slug: '' }];
+  if (first < 0) return { namespace: '', readings };
+  for (let end = first + 1; end <= first + 3 && isNumber(end - 1); end++) {
+    const slug = parts.slice(end).join(' ');
+    if (end > first + 1) readings.push({ id: parts.slice(first, end).join('.'), slug });
+    if (first > 0 && slug !== '') readings.push({ id: parts.slice(0, end).join('.'), slug });
+  }
+  const namespace = isNumber(first + 1) ? parts.slice(0, first).join('.') : '';
+  return { namespace: namespace === 'story' ? '' : namespace, readings };
+}

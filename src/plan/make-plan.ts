@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { groupBy } from '../bmad/epics-group.ts';
+import { readKey } from '../bmad/epics-keys.ts';
+import { type Epics, readEpics } from '../bmad/epics-read.ts';
+import type { Sprint, Story, Tracker } from '../bmad/tracker.ts';
+import { scoreComplexity } from './complexity.ts';
+import { declarations } from './declared.ts';
+import { planNeeds } from './needs.ts';
+import { planNotices } from './notices.ts';
+import { PLAN_FILE, type Plan, type PlannedEpic, type PlannedStory } from './plan.ts';
+import type { PlanEntries } from './plan-file.ts';
+import { epicName, select } from './selection.ts';
+import { isOpen } from './standing.ts';
+
+export { findStory } from './find-story.ts';
+export { isFinished, isRunnable } from './standing.ts';
+export { storyText, storyTexts } from './story-text.ts';
+
+export interface PlanOptions {
+  /** Keys that count as done although the board does not say so yet. The plan's stories show them as `done`. */
+  finished?: ReadonlySet<string>;
+}
+
+export async function makePlan(
+  dir: string,
+  tracker: Tracker,
+  selection: string[],
+  options: PlanOptions = {},
+): Promise<Plan> {
+  const { layout } = tracker;
+  const sprint = tracker.read(dir);
+  const all = sprint.stories.map((story) =>
+    options.finished?.has(story.key) ? { ...story, status: 'done', dropped: false, hold: undefined } : story,
+  );
+  const board = new Map(all.map((story) => [story.key, story]));
+  const epics = readEpics(dir, layout.epicsFiles, all);
+  const entries = await readEntries(dir, all);
+  const declaredOf = declarations(all, layout.board, epics, entries);
+  const textOf = (story: Story): string => epics.sectionOf.get(story.key)?.text ?? story.description ?? '';
+
+  const canStart = (story: Story): boolean => !declaredOf(story)?.needs.some((key) => isOpen(board.get(key) as Story));
+  const selected = select({ ...sprint, stories: all }, selection, canStart);
+  const selectedEpics = planEpics({ ...sprint, stories: all }, selected, epics);
+  const words = selection.length > 0 ? selection : selectedEpics.map(epicName);
+  const needs = planNeeds({ stories: selected, words, board }, declaredOf);
+
+  const stories = selected.map((story): PlannedStory => {
+    const section = epics.sectionOf.get(story.key);
+    return {
+      ...story,
+      title: story.title || section?.title || readKey(story.key).readings.find(({ slug }) => slug)?.slug || story.key,
+      needs: [...(needs.get(story.key) ?? [])],
+      source: declaredOf(story)?.source ?? { kind: 'order' },
+      complexity: entries?.complexity.get(story.key)?.complexity ?? scoreComplexity(textOf(story)),
+      section: section && { file: section.file, line: section.line, endLine: section.endLine, id: section.id },
+    };
+  });
+  const notices = planNotices({ sprint, stories, selection, board: layout.board, entries, declaredOf, textOf, all });
+  return { sprint, stories, epics: selectedEpics, notices };
+}
+
+/** The YAML library is slow to load, and most projects have no plan file. */
+async function readEntries(dir: string, stories: Story[]): Promise<PlanEntries | undefined> {
+  if (!existsSync(join(dir, PLAN_FILE))) return undefined;
+  const { readPlanFile } = await import('./plan-file.ts');
+  return readPlanFile(dir, stories).entries;
+}
+
+function planEpics(sprint: Sprint, selected: Story[], { titles }: Epics): PlannedEpic[] {
+  const chosen = new Set(selected);
+  const members = groupBy(sprint.stories, ({ epic }) => epic);
+  const listed = new Map(sprint.epics.map((epic) => [epic.id, epic]));
+  return [...new Set(selected.map(({ epic }) => epic))].map((id) => {
+    const open = members.get(id)?.filter(isOpen) ?? [];
+    const finishes = open.length > 0 && open.every((story) => chosen.has(story));
+    return { ...listed.get(id), id, title: titles.get(id) ?? `Epic ${id}`, finishes };
+  });
+}

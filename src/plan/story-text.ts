@@ -1,0 +1,31 @@
+import type { Section } from '../bmad/epics.ts';
+import { groupBy } from '../bmad/epics-group.ts';
+import { readEpicsFile } from '../bmad/epics-read.ts';
+import type { PlannedStory } from './plan.ts';
+
+/** What the epics in `dir` say of the story now, else its description on the board, else nothing. */
+export function storyText(dir: string, story: PlannedStory): string {
+  return storyTexts(dir, [story]).get(story.key) ?? '';
+}
+
+/** The same for many stories, by key, reading each file once. */
+export function storyTexts(dir: string, stories: readonly PlannedStory[]): Map<string, string> {
+  const texts = new Map<string, string>();
+  for (const [file, described] of groupBy(stories, ({ section }) => section?.file)) {
+    const sections = file === undefined ? [] : (readEpicsFile(dir, file)?.sections ?? []);
+    const byId = groupBy(sections, ({ id }) => id);
+    for (const story of described) {
+      const section = relocate(story, byId.get(story.section?.id ?? '') ?? []);
+      texts.set(story.key, section?.text ?? story.description ?? '');
+    }
+  }
+  return texts;
+}
+
+/** The file may have been edited since the plan was made, so its line numbers only choose among repeated headings. */
+function relocate({ section, title }: PlannedStory, candidates: Section[]): Section | undefined {
+  if (candidates.length === 1) return candidates[0];
+  const distance = ({ line }: Section): number => Math.abs(line - (section?.line ?? 0));
+  const titled = candidates.filter((each) => each.title === title || distance(each) === 0);
+  return titled.sort((a, b) => distance(a) - distance(b))[0];
+}
