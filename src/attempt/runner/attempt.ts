@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending } from '../../agents/adapter.ts';
-import { createReader } from '../../agents/readers.ts';
+import { createReader } from '../../agents/adapters.ts';
 import { takeLock } from '../../lock.ts';
 import { startAwakeClock } from '../../system/awake-clock.ts';
 import { newMark } from '../../system/process-tree.ts';
