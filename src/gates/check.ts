@@ -53,6 +53,10 @@ export interface Check<Args extends Json = Json> {
   judge(args: Args, context: GateContext, noted: Json | undefined): Verdict | Promise<Verdict>;
   /** The status that a story has once this check has passed. It tells where a story enters the loop. */
   reaches?(args: Args): Status | undefined;
+  /** The scopes in which it has a meaning; undefined for all. */
+  scopes?: ('story' | 'epic' | 'run')[];
+  /** The Liquid templates among its arguments, which are checked with the loop. */
+  templates?(args: Args): string[];
   /** It runs commands, so it is left out once another check has failed. */
   costly?: boolean;
 }

@@ -1,0 +1,76 @@
+import type { Budget, Route } from '../core/terms.ts';
+import type { Step } from '../loop/loop.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import { readDollars, readDuration, readTokens } from './amounts.ts';
+import { readChoices, unknownAgents } from './choice.ts';
+import type { Config } from './config.ts';
+import { CONFIG_FILE } from './defaults.ts';
+
+/** The routes of `--agent [step=]name[:model][,fallback]`: those for a step first, and later flags before earlier. */
+export function parseAgentFlags(flags: string[], config: Config, stepIds: string[]): Route[] {
+  const problems: Problem[] = [];
+  const routes = flags.map((flag): Route => {
+    const [, steps, agents = flag] = /^([^=:]*)=(.*)$/s.exec(flag) ?? [];
+    const step = steps?.split(',').map((id) => id.trim());
+    const use = readChoices(agents);
+    const found = [...unknownSteps(step ?? [], stepIds), ...unknownAgents(use, Object.keys(config.agents))];
+    problems.push(...found.map((problem) => ({ ...problem, message: `--agent ${flag}: ${problem.message}` })));
+    return step ? { step, use } : { use };
+  });
+  if (problems.length > 0) throw new UserError(problems);
+  return routes.reverse().sort((a, b) => Number(!a.step) - Number(!b.step));
+}
+
+/** The caps of `--budget 20usd|5Mtok|8h`. It holds only those that were given. */
+export function parseBudgetFlags(flags: string[]): Budget {
+  const budget: Budget = {};
+  const problems: Problem[] = [];
+  for (const word of flags.flatMap((flag) => flag.split(',')).map((item) => item.trim())) {
+    const cap = readCap(word);
+    if (cap) Object.assign(budget, cap);
+    else {
+      problems.push({
+        message: `--budget "${word}" is not an amount above zero with a unit.`,
+        fix: 'Write 20usd, 5Mtok or 8h. A shell swallows an unquoted $20.',
+      });
+    }
+  }
+  if (problems.length > 0) throw new UserError(problems);
+  return budget;
+}
+
+/** Routes that name a step which is not among these. */
+export function checkRouteSteps(config: Config, stepIds: string[]): Problem[] {
+  const named = new Set(config.routes.flatMap((route) => route.step ?? []));
+  return unknownSteps([...named], stepIds).map((problem) => ({
+    ...problem,
+    file: CONFIG_FILE,
+    message: `In "routes": ${problem.message}`,
+  }));
+}
+
+/** Steps whose `agent` names one that the config does not have. */
+export function checkStepAgents(config: Config, steps: Step[]): Problem[] {
+  return steps.flatMap(({ agent = [], file }) =>
+    unknownAgents(agent, Object.keys(config.agents)).map((problem) => ({ ...problem, file })),
+  );
+}
+
+export function unknownSteps(ids: string[], known: string[]): Problem[] {
+  return ids
+    .filter((id) => !known.includes(id))
+    .map((id) => ({
+      message: `There is no step "${id}".${didYouMean(id, known)}`,
+      fix: `Use one of ${known.join(', ')}.`,
+    }));
+}
+
+function readCap(word: string): Budget | undefined {
+  const usd = /\$|usd/i.test(word) ? readDollars(word) : undefined;
+  if (usd) return { usd };
+  const tokens = /tok/i.test(word) ? readTokens(word) : undefined;
+  if (tokens) return { tokens };
+  const ms = readDuration(word);
+  return ms ? { ms } : undefined;
+}

@@ -1,0 +1,117 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Budget, Route } from '../core/terms.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { readYaml } from '../text/yaml.ts';
+import { readChoices, unknownAgents } from './choice.ts';
+import type { AgentSettings, Config } from './config.ts';
+import { BUILT_IN_AGENTS, CONFIG_FILE, defaultAgent, defaultConfig } from './defaults.ts';
+import { readEachField } from './fields.ts';
+import { type AgentFields, CONFIG_FIELDS, type RouteFields } from './schema.ts';
+
+type Report = (key: string, problem: Problem) => void;
+
+const TEXT_KEYS = ['story', 'epic', 'step', 'model', 'command', 'setup', 'verify'];
+
+export function parseConfig(source: string, projectDir: string): Config {
+  const yaml = readYaml(source, CONFIG_FILE, { textKeys: TEXT_KEYS });
+  const problems: Problem[] = [];
+  const reportAt =
+    (...path: PropertyKey[]): Report =>
+    (key, problem) =>
+      problems.push({ ...problem, file: CONFIG_FILE, line: yaml.lineOf([...path, key]) });
+  const input = withoutEmptyKeys(yaml.value ?? {});
+  const given = readEachField(CONFIG_FIELDS, input, yaml, problems);
+  const defaults = defaultConfig();
+
+  const agents = { ...defaults.agents };
+  for (const [name, settings] of Object.entries(given.agents ?? {})) {
+    agents[name] = toAgent(name, settings, projectDir, reportAt('agents', name));
+  }
+  // An agent whose settings are wrong is still a known name.
+  const known = Object.keys({ ...agents, ...(isMapping(input) && isMapping(input.agents) ? input.agents : {}) });
+  const routes = (given.routes ?? []).map((route, index) => toRoute(route, known, reportAt('routes', index)));
+  if (problems.length > 0) throw new UserError(problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+
+  const { jobs, board, epics, setup, verify, copy, notify } = given;
+  return {
+    ...defaults,
+    ...defined({ jobs, board, epics, setup, verify, copy, notify }),
+    ...defined({ verifyJobs: given.verify_jobs, verifyTimeoutMs: given.verify_timeout, stallMs: given.stall }),
+    routes,
+    agents,
+    budget: toBudget(given.budget),
+    storyBudget: toBudget(given.budget?.story),
+  };
+}
+
+function toAgent(name: string, given: AgentFields, projectDir: string, report: Report): AgentSettings {
+  const { kind = BUILT_IN_AGENTS.includes(name) ? name : 'command', command, sandbox, mcp, mode, price } = given;
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(name)) {
+    report('', { message: `"${name}" cannot be an agent's name.`, fix: 'Use letters, digits, dots and dashes.' });
+  }
+  if (kind === 'command' && command === undefined) {
+    report('command', {
+      message: `The agent "${name}" has no command.`,
+      fix: `Add "command: [${name}]", or "kind:" with one of ${BUILT_IN_AGENTS.join(', ')}.`,
+    });
+  }
+  if (kind === 'command' && sandbox) {
+    report('sandbox', {
+      message: `storyloop has no sandbox for "${name}".`,
+      fix: `Remove "sandbox", and put that CLI's own sandbox flag in its command.`,
+    });
+  }
+  if (mode === 'interactive' && kind !== 'claude') {
+    report('mode', { message: 'Only Claude has an interactive mode.', fix: 'Remove "mode" from this agent.' });
+  }
+  return {
+    ...defaultAgent(kind),
+    ...defined({
+      sandbox,
+      mcp,
+      mode,
+      command: typeof command === 'string' ? splitWords(command) : command,
+      writable: given.writable?.map((path) => resolve(projectDir, path.replace(/^~(?=\/|$)/, homedir))),
+      price: price && { ...price, cached: price.cached ?? price.input },
+    }),
+  };
+}
+
+function toRoute({ use, model, effort, epic, ...conditions }: RouteFields, known: string[], report: Report): Route {
+  const choices = use.flatMap(readChoices);
+  for (const problem of unknownAgents(choices, known)) report('use', problem);
+  if (model && choices[0]?.model) {
+    report('model', { message: 'The route names a model both here and in "use".', fix: 'Keep one of them.' });
+  }
+  return {
+    ...conditions,
+    ...defined({ epic: epic?.map((id) => id.replace(/^epic[- ]/i, '')) }),
+    // A model belongs to one CLI, so the fallbacks do not inherit it.
+    use: choices.map((choice, index) => ({ ...choice, ...defined({ effort, model: index ? undefined : model }) })),
+  };
+}
+
+function toBudget({ usd, tokens, time }: { usd?: number; tokens?: number; time?: number } = {}): Budget {
+  return defined({ usd, tokens, ms: time });
+}
+
+function splitWords(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+/** A key whose entries are all commented out means the same as no key. */
+function withoutEmptyKeys(value: unknown): unknown {
+  if (!isMapping(value)) return value;
+  const entries = Object.entries(value).filter(([, inner]) => inner !== null);
+  return Object.fromEntries(entries.map(([key, inner]) => [key, withoutEmptyKeys(inner)]));
+}
+
+function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function defined<Values extends object>(values: Values): { [Key in keyof Values]?: NonNullable<Values[Key]> } {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as object;
+}

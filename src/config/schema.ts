@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import type { Route } from '../core/terms.ts';
+import { readDollars, readTokens } from './amounts.ts';
+import type { Notifier } from './config.ts';
+import { BUILT_IN_AGENTS } from './defaults.ts';
+import { duration, fields, listOf, names, spelled, text } from './fields.ts';
+
+const count = z.int().min(1).max(256);
+const dollarsPerMillion = z.number().min(0);
+
+const caps = {
+  usd: spelled(readDollars, 'an amount of dollars above zero, such as 50').optional(),
+  tokens: spelled(readTokens, 'a number of tokens above zero, such as 500k or 20M').optional(),
+  time: duration.optional(),
+};
+
+/** The editor sees numbers here; the reader has kept them as they were typed. */
+const ids = listOf(z.union([text, z.number()])).transform((items) =>
+  items.flatMap((item) => String(item).split(',')).map((id) => id.trim()),
+);
+
+const route = fields({
+  step: names.optional().describe('Step ids, such as review'),
+  story: ids.optional().describe('Story numbers, such as 2.3, or full keys'),
+  epic: ids.optional().describe('Epics, as 2 or epic-2'),
+  complexity: listOf(z.enum(['low', 'medium', 'high'])).optional(),
+  attempt: spelled(readAttempt, 'an attempt such as 2, or 2+ for that and all later ones, or 2-3').optional(),
+  use: names
+    .refine((list) => list.length > 0, 'at least one agent')
+    .describe('Agents as name or name:model; those after the first are fallbacks'),
+  model: text.optional().describe('The model of the first agent in use'),
+  effort: text.optional().describe('Reasoning effort, passed to the CLI'),
+});
+
+const agent = fields({
+  kind: z
+    .enum([...BUILT_IN_AGENTS, 'command'])
+    .optional()
+    .describe('The adapter, for an agent that runs claude or codex under another name'),
+  command: z
+    .union([z.array(z.string()).min(1), text])
+    .optional()
+    .describe('The program and its first arguments'),
+  sandbox: z.boolean().optional().describe("Run inside the CLI's own sandbox"),
+  mcp: z.boolean().optional().describe('Load your MCP servers'),
+  mode: z.enum(['headless', 'interactive']).optional(),
+  writable: listOf(text).optional().describe('More folders that the sandbox may write'),
+  price: fields({ input: dollarsPerMillion, cached: dollarsPerMillion.optional(), output: dollarsPerMillion })
+    .optional()
+    .describe('Dollars per million tokens, for a CLI that reports none'),
+});
+
+const notifier = z.union([
+  text.refine((word) => word === 'desktop' || isWebUrl(word), 'desktop, a URL, {command: …} or {webhook: …}'),
+  fields({ command: text.optional(), webhook: text.refine(isWebUrl, 'an http or https URL').optional() }).refine(
+    (entry) => Object.keys(entry).length === 1,
+    'either command or webhook',
+  ),
+]);
+
+/** The keys of `.storyloop/config.yaml`. */
+export const CONFIG_FIELDS = {
+  jobs: count.describe('Attempts at once (default 4)'),
+  board: text.describe("sprint-status.yaml, or a spec folder's stories.yaml (default: found)"),
+  epics: listOf(text).describe('The epics files (default: found)'),
+  setup: listOf(text).describe('Commands that prepare a worktree (default: detected)'),
+  verify: listOf(text).describe('Commands that test the project; [] means no tests (default: detected)'),
+  verify_jobs: count.describe('Worktrees that may run their tests at once (default 1)'),
+  verify_timeout: duration.describe('The deadline of the tests (default 30m)'),
+  stall: duration.describe('How long an agent may be silent (default 30m)'),
+  copy: listOf(text).describe('Ignored files that a worktree needs'),
+  routes: listOf(route).describe('Which agent does what; the first match wins'),
+  agents: z.record(z.string(), agent).describe('Settings of claude and codex, and any other CLI'),
+  budget: fields({ ...caps, story: fields(caps).optional() }).describe('Caps for the run, and under story for each'),
+  notify: listOf(notifier.transform(toNotifier)).describe('desktop, a URL, {command: …} or {webhook: URL}'),
+};
+
+export type RouteFields = z.output<typeof route>;
+export type AgentFields = z.output<typeof agent>;
+
+/** What `state/config.schema.json` holds, for editors. */
+export function configJsonSchema(): object {
+  const schema = fields(CONFIG_FIELDS).partial().nullable().meta({ title: 'storyloop config' });
+  return z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+}
+
+function readAttempt(word: string): Route['attempt'] {
+  const [, first, open, last] = /^([1-9]\d{0,3})(?:(\+)|(?:-|\.\.)(\d{1,4}))?$/.exec(word) ?? [];
+  const [from, to] = [Number(first), Number(last ?? first)];
+  if (!(from <= to)) return undefined;
+  return open ? { from } : { from, to };
+}
+
+function isWebUrl(word: string): boolean {
+  return /^https?:\/\//i.test(word) && URL.canParse(word);
+}
+
+function toNotifier(entry: z.output<typeof notifier>): Notifier {
+  if (typeof entry === 'string') return entry === 'desktop' ? { kind: 'desktop' } : { kind: 'webhook', url: entry };
+  return entry.webhook ? { kind: 'webhook', url: entry.webhook } : { kind: 'command', command: entry.command ?? '' };
+}

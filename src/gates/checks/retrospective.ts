@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { splitLines } from '../../bmad/lines.ts';
+import { findRetrospective } from '../../bmad/retrospective.ts';
+import { frontMatterRange, readFrontMatter } from '../../bmad/story-file.ts';
+import { readInput } from '../../limits.ts';
+import type { Check, GateContext } from '../check.ts';
+import { fail, PASS } from '../evidence.ts';
+import { type Stamps, stampFiles, writtenSince } from '../stamps.ts';
+import { trackerOf } from '../story.ts';
+
+export const retrospective: Check<null> = {
+  args: z.null(),
+  scopes: ['epic'],
+
+  note(_, context, { earlier }) {
+    const found = find(context);
+    return earlier ?? stampFiles(context.dir, found ? [found] : []);
+  },
+
+  judge(_, context, noted) {
+    const epic = epicOf(context);
+    const path = find(context);
+    if (!path) {
+      const wanted = `${trackerOf(context).layout.storiesDir}/epic-${epic}-retro-<date>.md`;
+      return fail(`The retrospective of epic ${epic} has no document.`, `Write ${wanted}.`);
+    }
+    if (writtenSince((noted ?? {}) as Stamps, stampFiles(context.dir, [path])).length === 0) {
+      return fail(`${path} is from before this step.`, 'Write the retrospective of the epic as it is now.');
+    }
+    const text = readInput(resolve(context.dir, path), 'story file');
+    if (isSkeleton(text)) {
+      return fail(`${path} is only a skeleton.`, 'Under its headings, write what the stories and commits show.');
+    }
+    if (!/^rejected/i.test(String(readFrontMatter(text).verdict))) return PASS;
+    return { ok: true, remarks: [{ kind: 'verdict', text: `The retrospective rejected epic ${epic}: see ${path}.` }] };
+  },
+};
+
+function epicOf(context: GateContext): string {
+  return context.render('{{ epic.id }}');
+}
+
+function find(context: GateContext): string | undefined {
+  return findRetrospective(context.dir, trackerOf(context).layout, epicOf(context));
+}
+
+/** Whether there is nothing but front matter, headings, comments and placeholders. */
+function isSkeleton(text: string): boolean {
+  const lines = splitLines(text);
+  const body = lines
+    .slice(frontMatterRange(lines)?.end)
+    .join('\n')
+    .replace(/<!--[\s\S]*?(?:-->|$)/g, '');
+  return body.split('\n').every((line) => {
+    const filled = line.replace(/<[^<>]*>|\{[^{}]*\}|\[[^[\]]*\]|\b(?:TBD|TODO|pending)\b/gi, '');
+    return line.startsWith('#') || !/\p{L}/u.test(filled);
+  });
+}

@@ -1,0 +1,90 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import { readFrontMatter } from '../../bmad/story-file.ts';
+import type { Status } from '../../bmad/tracker.ts';
+import { readInput } from '../../limits.ts';
+import type { Check, GateContext, Verdict } from '../check.ts';
+import { clip, fail, PASS } from '../evidence.ts';
+import { matchFiles, type Stamps, stampFiles, writtenSince } from '../stamps.ts';
+import { readStory, trackerOf } from '../story.ts';
+
+type Goal = 'ready-for-dev' | 'done';
+
+const GOALS: Record<Goal, { passes: string[]; retryFrom: string; board: Status }> = {
+  'ready-for-dev': {
+    passes: ['ready-for-dev', 'in-progress', 'in-review', 'done'],
+    retryFrom: 'draft',
+    board: 'ready-for-dev',
+  },
+  // The skill approves its own work, so our review is still to come.
+  done: { passes: ['done'], retryFrom: 'in-progress', board: 'review' },
+};
+
+/** The gate of `bmad-build-auto`, which reports in its spec's front matter and never writes the board. */
+export const spec: Check<Goal> = {
+  args: z.enum(['ready-for-dev', 'done']),
+  scopes: ['story'],
+  reaches: (goal) => GOALS[goal].board,
+
+  note(goal, context, { fresh }) {
+    const { path, text = '' } = readStory(context);
+    const status = statusIn(text);
+    // The skill refuses a blocked spec.
+    if (status === 'blocked') setSpecStatus(resolve(context.dir, path), GOALS[goal].retryFrom);
+    if (fresh && goal === 'done' && status === 'done') setSpecStatus(resolve(context.dir, path), 'in-review');
+    return stampResults(context);
+  },
+
+  judge(goal, context, noted) {
+    const results = stampResults(context);
+    for (const path of writtenSince((noted ?? results) as Stamps, results)) {
+      const result = readInput(resolve(context.dir, path), 'story file');
+      if (statusIn(result) === 'blocked') return blocked(path, result);
+    }
+    const { path, text } = readStory(context);
+    if (text === undefined)
+      return fail(`The story has no spec at ${path}.`, 'Follow the skill until it has written one.');
+    const status = statusIn(text);
+    if (status === 'blocked') return blocked(path, text);
+    if (!GOALS[goal].passes.includes(status)) {
+      return fail(
+        `The status in the front matter of ${path} is ${status ? `"${clip(status, 40)}"` : 'missing'}, not "${goal}".`,
+        'Go on with the skill from this spec, by its path, until the skill sets that status.',
+      );
+    }
+    trackerOf(context).setStatus(context.dir, context.story ?? '', GOALS[goal].board);
+    return PASS;
+  },
+};
+
+function statusIn(text: string): string {
+  return String(readFrontMatter(text).status ?? '')
+    .trim()
+    .toLowerCase()
+    .replace(/[_ ]/g, '-');
+}
+
+function setSpecStatus(file: string, status: string): void {
+  const word = /^(status[ \t]{0,20}:[ \t]{0,20}["']?)[\w-]+/im;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(word, `$1${status}`));
+}
+
+/** The files in which the skill reports a halt that came before there was a spec. */
+function stampResults(context: GateContext): Stamps {
+  const { storiesDir } = trackerOf(context).layout;
+  const names = matchFiles(resolve(context.dir, storiesDir), 'bmad-{build,dev}-auto-result-*.md');
+  return stampFiles(
+    context.dir,
+    names.map((name) => join(storiesDir, name)),
+  );
+}
+
+function blocked(path: string, text: string): Verdict {
+  // A spec gathers the reports of earlier runs, and the last is this one's.
+  const [, ...reports] = text.split(/^#{1,3} Auto Run Result.*$/im);
+  const report = reports.at(-1) ?? '';
+  const condition = [...(report || text).matchAll(/Blocking condition[*_]{0,2}:[*_ ]*(.+)/gi)].at(-1)?.[1];
+  const reason = clip(condition ?? report, 400) || 'it gave no reason';
+  return { ok: false, blocked: true, evidence: `The skill stopped as blocked: ${reason}\nIts report is in ${path}.` };
+}

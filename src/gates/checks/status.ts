@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { STATUSES, type Status } from '../../bmad/tracker.ts';
+import type { Check } from '../check.ts';
+import { fail, PASS } from '../evidence.ts';
+import { trackerOf } from '../story.ts';
+
+export const status: Check<Status> = {
+  args: z.enum(STATUSES),
+  scopes: ['story', 'epic'],
+  reaches: (wanted) => wanted,
+
+  // An earlier attempt's word must not pass this one. A retrospective's line has no status before `done` to go back to.
+  note(wanted, context, { fresh }) {
+    const { dir, story } = context;
+    const previous = STATUSES[STATUSES.indexOf(wanted) - 1];
+    const tracker = trackerOf(context);
+    if (fresh && story && previous && tracker.statusOf(dir, story) === wanted) tracker.setStatus(dir, story, previous);
+    return null;
+  },
+
+  judge(wanted, context) {
+    const { dir, boardKey } = context;
+    const tracker = trackerOf(context);
+    const { board } = tracker.layout;
+    if (!boardKey) return fail(`This epic has no retrospective line in ${board}, so it cannot be "${wanted}".`);
+    const found = tracker.statusOf(dir, boardKey);
+    if (found === wanted) return PASS;
+    if (found === undefined) return fail(`${boardKey} is no longer listed in ${board}.`, 'Put its line back.');
+    return fail(
+      `The status of ${boardKey} is "${found}", not "${wanted}".`,
+      `Finish this step's work, and only then set it to "${wanted}".`,
+    );
+  },
+};

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { readTasks, type Task } from '../../bmad/story-file.ts';
+import type { Remark } from '../../core/terms.ts';
+import type { Check } from '../check.ts';
+import { bullets, clip, fail, firstOf } from '../evidence.ts';
+import { readStory } from '../story.ts';
+import { compareTasks } from '../task-names.ts';
+
+const DEFERRED_FINDING = /\[Review\]\s?\[Defer(?:red)?\]/i;
+
+export const tasksDone: Check<null> = {
+  args: z.null(),
+  scopes: ['story'],
+
+  note(_, context, { earlier }) {
+    const before = (earlier ?? []) as string[];
+    return [...before, ...compareTasks(before, textsOf(readTasks(readStory(context).text ?? ''))).added];
+  },
+
+  judge(_, context, noted) {
+    const { path, text } = readStory(context);
+    if (text === undefined) return fail(`The story file ${path} does not exist.`, 'Put it back, with all its tasks.');
+    const tasks = readTasks(text);
+    if (noted === undefined && tasks.length === 0) return fail(`The story file ${path} has no tasks.`, 'Restore them.');
+
+    const { deleted } = compareTasks((noted ?? []) as string[], textsOf(tasks));
+    const open = tasks.filter((task) => !task.done && !task.deferred);
+    const faults = [...deletionEvidence(deleted, path), ...openEvidence(open, path)];
+    if (faults.length > 0) return fail(faults.join('\n'));
+
+    const work = tasks.filter((task) => !DEFERRED_FINDING.test(task.text));
+    if (work.length > 0 && work.every((task) => task.deferred)) {
+      return fail(`Every task in ${path} is deferred.`, 'Do the work. Defer only a task that needs a person.');
+    }
+    const remarks = tasks.flatMap(remarkOn);
+    return remarks.length > 0 ? { ok: true, remarks } : { ok: true };
+  },
+};
+
+function deletionEvidence(deleted: string[], path: string): string[] {
+  if (deleted.length === 0) return [];
+  return [
+    `A task was deleted or reworded in ${path}: ${firstOf(deleted)}`,
+    bullets(deleted),
+    'Put each back in its own words, and do it.',
+  ];
+}
+
+function openEvidence(open: Task[], path: string): string[] {
+  if (open.length === 0) return [];
+  return [
+    `A task or finding is still open in ${path}: ${firstOf(textsOf(open))}`,
+    bullets(open.map(({ line, text }) => `line ${line}: ${text}`)),
+    'Do each and tick it. One that only a person can do stays open and ends with "(deferred: <reason>)".',
+  ];
+}
+
+function remarkOn({ text, deferred }: Task): Remark[] {
+  if (DEFERRED_FINDING.test(text)) {
+    return [{ kind: 'deferred finding', text: clip(text.replace(DEFERRED_FINDING, ''), 500) }];
+  }
+  if (!deferred) return [];
+  return [{ kind: 'deferred task', text: clip(`${text} (deferred: ${deferred})`, 500) }];
+}
+
+function textsOf(tasks: Task[]): string[] {
+  return tasks.map(({ text }) => text);
+}

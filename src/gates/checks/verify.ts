@@ -1,0 +1,8 @@
+import * as z from 'zod';
+import type { Check } from '../check.ts';
+
+export const verify: Check<null> = {
+  args: z.null(),
+  costly: true,
+  judge: (_, context) => context.verify(),
+};

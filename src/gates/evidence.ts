@@ -1,0 +1,26 @@
+import { oneLine } from '../text/plain.ts';
+import type { Verdict } from './check.ts';
+
+const MOST_ITEMS = 30;
+
+export const PASS: Verdict = { ok: true };
+
+/** A failure whose first line stands by itself. */
+export function fail(found: string, ...rest: string[]): Verdict {
+  return { ok: false, evidence: [found, ...rest].filter(Boolean).join('\n') };
+}
+
+export function bullets(items: string[]): string {
+  const shown = items.slice(0, MOST_ITEMS).map((item) => `- ${clip(item, 400)}`);
+  return [...shown, ...(items.length > MOST_ITEMS ? [`- and ${items.length - MOST_ITEMS} more`] : [])].join('\n');
+}
+
+/** The first item and how many follow, for a first line. */
+export function firstOf(items: string[]): string {
+  return `${clip(items[0] ?? '', 120)}${items.length > 1 ? ` (and ${items.length - 1} more)` : ''}`;
+}
+
+export function clip(text: string, length: number): string {
+  const line = oneLine(text.slice(0, length * 4));
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}

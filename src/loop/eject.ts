@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { unknownSteps } from '../config/flags.ts';
+import { UserError } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import {
+  builtInFolder,
+  builtInLayers,
+  listSteps,
+  PROJECT_STEPS,
+  sourceIn,
+  TRIAGE_FILE,
+  userFolder,
+} from './folders.ts';
+import { BUILT_IN_LOOPS, chooseLoop, findSkills } from './skills.ts';
+
+/** Copies a built-in step into the project for editing. Returns its path from the project's folder. */
+export function ejectStep(projectDir: string, id: string, loopName?: string): string {
+  const loop = loopName ?? chooseLoop(projectDir, findSkills(projectDir));
+  if (!BUILT_IN_LOOPS.includes(loop)) {
+    throw new UserError({
+      message: `"${loop}" is not a built-in loop.${didYouMean(loop, BUILT_IN_LOOPS)}`,
+      fix: `Use one of ${BUILT_IN_LOOPS.join(', ')}.`,
+    });
+  }
+  const layers = builtInLayers(loop);
+  const sources = [...listSteps(layers, []), sourceIn(builtInFolder('engine'), TRIAGE_FILE, 'triage')];
+  const source = sources.find((step) => step.id === id);
+  const ids = sources.map((step) => step.id);
+  if (!source) throw new UserError(unknownSteps([id], ids));
+
+  const folder = userFolder(projectDir, PROJECT_STEPS);
+  const copy = sourceIn(folder, basename(source.path), id);
+  const existing = existsSync(copy.path)
+    ? copy
+    : listSteps([...layers, folder], []).find((step) => step.id === id && !step.builtIn);
+  if (existing) {
+    throw new UserError({
+      file: existing.label,
+      message: `The project already has its own "${id}" step.`,
+      fix: 'Edit this file, or delete it to start again from the built-in one.',
+    });
+  }
+  mkdirSync(join(projectDir, PROJECT_STEPS), { recursive: true });
+  // Written anew rather than copied, as an installed package's files may be read-only.
+  writeFileSync(copy.path, readFileSync(source.path), { flag: 'wx' });
+  return copy.label;
+}

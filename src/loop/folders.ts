@@ -1,0 +1,90 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { packagePath } from '../installation.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import { BUILT_IN_LOOPS } from './skills.ts';
+
+export const PROJECT_STEPS = '.storyloop/steps';
+export const TRIAGE_FILE = 'triage.md';
+const PROJECT_LOOPS = '.storyloop/loops';
+
+export interface Folder {
+  path: string;
+  /** How messages name it. */
+  label: string;
+  builtIn: boolean;
+}
+
+export interface StepSource {
+  id: string;
+  path: string;
+  label: string;
+  builtIn: boolean;
+}
+
+export function builtInFolder(name: string): Folder {
+  return { path: packagePath('steps', name), label: `steps/${name}`, builtIn: true };
+}
+
+/** The folders of a built-in loop, the lowest layer first. */
+export function builtInLayers(name: string): Folder[] {
+  return [...new Set(['base', name])].map(builtInFolder);
+}
+
+export function userFolder(projectDir: string, dir: string): Folder {
+  const path = resolve(projectDir, dir);
+  const inside = relative(projectDir, path);
+  return { path, label: inside.startsWith('..') || isAbsolute(inside) ? path : inside, builtIn: false };
+}
+
+/** The folder that `--loop` names: one of the project's loops, or a path from here or from the project's folder. */
+export function findLoopFolder(projectDir: string, name: string): Folder {
+  const loops = resolve(projectDir, PROJECT_LOOPS);
+  const named = /^[^./][^/]*$/.test(name) ? [join(loops, name)] : [];
+  const path = [...named, resolve(name), resolve(projectDir, name)].find(isFolder);
+  if (path && name) return userFolder(projectDir, path);
+  const known = [...BUILT_IN_LOOPS, ...(isFolder(loops) ? readdirSync(loops) : [])];
+  throw new UserError({
+    message: `There is no loop "${name}".${didYouMean(name, known)}`,
+    fix: `Give --loop a folder of step files, or one of ${known.join(', ')}.`,
+  });
+}
+
+/** The step files of these layers in order. A later layer replaces a step with the same id. */
+export function listSteps(layers: Folder[], problems: Problem[]): StepSource[] {
+  const steps = new Map<string, StepSource & { number: number }>();
+  for (const folder of layers) {
+    const seen = new Map<string, string>();
+    for (const name of stepFileNames(folder.path)) {
+      const [, digits, id = ''] = /^(?:(\d+(?:\.\d+)?)[-_. ]+)?(.*)\.md$/is.exec(name) ?? [];
+      const source = sourceIn(folder, name, id);
+      const number = digits === undefined ? steps.get(id)?.number : Number(digits);
+      const report = (message: string, fix: string): number => problems.push({ file: source.label, message, fix });
+      if (!/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(id)) {
+        report(`"${id}" cannot be a step's id.`, 'Name the file like 20-dev.md, with letters, digits and dashes.');
+      } else if (seen.has(id)) {
+        report(`The step "${id}" is also in ${seen.get(id)}.`, 'Rename or remove one of the files.');
+      } else if (number === undefined) {
+        report('Its name has no number, so its place in the loop is unknown.', `Rename it like 35-${name}.`);
+      } else steps.set(id, { ...source, number });
+      seen.set(id, name);
+    }
+  }
+  return [...steps.values()].sort((a, b) => a.number - b.number || (a.id < b.id ? -1 : 1));
+}
+
+export function sourceIn(folder: Folder, name: string, id: string): StepSource {
+  return { id, path: join(folder.path, name), label: join(folder.label, name), builtIn: folder.builtIn };
+}
+
+function stepFileNames(dir: string): string[] {
+  if (!isFolder(dir)) return [];
+  return readdirSync(dir)
+    .filter((name) => /\.md$/i.test(name) && !/^(\.|_|readme\.)/i.test(name) && name !== TRIAGE_FILE)
+    .sort();
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}

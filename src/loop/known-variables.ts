@@ -1,0 +1,122 @@
+import type { Json } from '../core/terms.ts';
+import type { Problem } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import type { Scope, Step } from './loop.ts';
+import { SKILL_NAMES } from './skills.ts';
+import type { Variables } from './variables.ts';
+
+/** What can follow a name: nothing, anything, a list's items, or these names. */
+export type Shape = 'value' | 'any' | [Shape] | { [name: string]: Shape };
+
+/** Lets the compiler keep the table below equal to Variables. */
+type ShapeOf<T> = T extends (infer Item)[]
+  ? [ShapeOf<Item>]
+  : T extends object
+    ? { [Key in keyof T]-?: ShapeOf<NonNullable<T[Key]>> }
+    : 'value';
+
+const value = 'value';
+
+export const VARIABLES: ShapeOf<Omit<Variables, 'steps'>> = {
+  story: {
+    key: value,
+    number: value,
+    title: value,
+    file: value,
+    file_exists: value,
+    status: value,
+    text: value,
+    source: value,
+    needs: [value],
+    baseline: value,
+    checkpoints: [value],
+  },
+  epic: { id: value, title: value, stories: [value], finished: value, retro_key: value, retro_open: value },
+  paths: { board: value, stories: value, planning: value, deferred: value, epics: [value], tracker: value },
+  run: { id: value, stories: [value], note: value, date: value },
+  attempt: { number: value, limit: value, round: value },
+  verify: [value],
+  skills: Object.fromEntries(Object.keys(SKILL_NAMES).map((skill) => [skill, value])),
+  failure: value,
+  previous: value,
+  remarks: [{ kind: value, text: value }],
+  merge: { happened: value, files: [value], stories: [{ key: value, title: value, file: value }] },
+};
+
+const WIDTH: Record<Scope, number> = { story: 0, epic: 1, run: 2 };
+
+export interface Surroundings {
+  scope: Scope;
+  /** The steps that have passed by the time the template is filled in. */
+  ancestors: Step[];
+  /** Variables under which any name will do. */
+  extra: string[];
+}
+
+/** Why a template cannot name this variable. */
+export function variableProblem(path: string[], { scope, ancestors, extra }: Surroundings): Problem | undefined {
+  const [root = '', id] = path;
+  if (extra.includes(root)) return undefined;
+  if ((root === 'story' || root === 'epic') && WIDTH[root] < WIDTH[scope]) {
+    return {
+      message: `A step with "scope: ${scope}" has no "${root}".`,
+      fix: `Remove "${path.join('.')}", or change the step's scope.`,
+    };
+  }
+  // A narrower step has many results here, one for each story or epic.
+  const earlier = ancestors.filter((step) => step.output !== undefined && WIDTH[step.scope] >= WIDTH[scope]);
+  const ids = earlier.map((step) => step.id);
+  if (root === 'steps' && id !== undefined && !ids.includes(id)) {
+    return {
+      message: `"steps.${id}" is not the result of a step that this one needs.${didYouMean(id, ids)}`,
+      fix: `Give "${id}" an "output" and a scope at least as wide as this step's, and name it in "needs".`,
+    };
+  }
+  return unknownName(path, {
+    ...VARIABLES,
+    steps: Object.fromEntries(earlier.map((step) => [step.id, { output: shapeOfSchema(step.output) }])),
+  });
+}
+
+function unknownName(path: string[], top: Shape): Problem | undefined {
+  let shape = top;
+  for (const [index, name] of path.entries()) {
+    if (shape === 'any') return undefined;
+    const members = membersOf(shape, name);
+    const next = Object.hasOwn(members, name) ? members[name] : undefined;
+    if (!next && index > 0 && name === 'size') return undefined;
+    if (!next) {
+      const known = Object.keys(members);
+      const above = path.slice(0, index);
+      const full = known.map((member) => [...above, member].join('.'));
+      const wrong = [...above, name].join('.');
+      return {
+        message: `Unknown variable "${wrong}".${didYouMean(name, known)}`,
+        fix: known.length > 0 ? `Use one of ${full.join(', ')}.` : `Use "${above.join('.')}" by itself.`,
+      };
+    }
+    shape = next;
+  }
+  return undefined;
+}
+
+function membersOf(shape: Exclude<Shape, 'any'>, name: string): Record<string, Shape> {
+  if (shape === 'value') return {};
+  if (!Array.isArray(shape)) return shape;
+  const [item] = shape;
+  return { first: item, last: item, ...(/^-?\d+$/.test(name) && { [name]: item }) };
+}
+
+/** A schema that lists its properties, and has no other way to gain any, is taken at its word. */
+function shapeOfSchema(schema: Json | undefined): Shape {
+  if (!isObject(schema) || !isObject(schema.properties)) return 'any';
+  const openings = ['additionalProperties', 'patternProperties', 'allOf', 'anyOf', 'oneOf', 'if', '$ref'];
+  if (openings.some((keyword) => schema[keyword])) return 'any';
+  const required = Array.isArray(schema.required) ? schema.required.map((name) => [name, 'any']) : [];
+  const listed = Object.entries(schema.properties).map(([name, inner]) => [name, shapeOfSchema(inner)]);
+  return Object.fromEntries([...required, ...listed]);
+}
+
+function isObject(json: Json | undefined): json is Record<string, Json> {
+  return typeof json === 'object' && json !== null && !Array.isArray(json);
+}

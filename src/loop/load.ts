@@ -1,0 +1,116 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readInput } from '../limits.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { ancestorsOf } from './ancestors.ts';
+import { checkStep } from './check-step.ts';
+import {
+  builtInFolder,
+  builtInLayers,
+  type Folder,
+  findLoopFolder,
+  listSteps,
+  PROJECT_STEPS,
+  type StepSource,
+  sourceIn,
+  TRIAGE_FILE,
+  userFolder,
+} from './folders.ts';
+import { linkSteps, type Report } from './graph.ts';
+import { withLandings } from './landings.ts';
+import type { Loop, Step } from './loop.ts';
+import { BUILT_IN_LOOPS, chooseLoop, findSkills } from './skills.ts';
+import { type Draft, readStepFile } from './step-file.ts';
+
+export const MOST_STEPS = 200;
+
+/** The project's loop, checked whole. Bad input throws one UserError with every problem. */
+export function loadLoop(projectDir: string, options: { loop?: string; tracker?: string } = {}): Loop {
+  const skills = findSkills(projectDir);
+  const chosen = options.loop ?? chooseLoop(projectDir, skills, options.tracker);
+  const overrides = userFolder(projectDir, PROJECT_STEPS);
+  const own = BUILT_IN_LOOPS.includes(chosen) ? undefined : findLoopFolder(projectDir, chosen);
+  const name = own ? basename(own.path) : chosen;
+
+  const problems: Problem[] = [];
+  const sources = listSteps(own ? [own] : [...builtInLayers(chosen), overrides], problems);
+  checkCount(sources.length, own ?? overrides, problems);
+  const drafts = sources.map((source) => readStepFile(source, problems));
+  const steps = assemble(drafts, name, skills, problems);
+  const hasStories = steps.some(({ scope }) => scope === 'story');
+  const triage = hasStories ? readTriage(own ? [own, overrides] : [overrides], steps, problems) : undefined;
+  if (problems.length > 0) throw new UserError(problems);
+  return { name, steps, ...(triage && { triage }), frame: loadFrame(), skills };
+}
+
+/** A step that storyloop runs by itself, outside any loop. Its templates may also name `input`. */
+export function loadEngineStep(name: string): Step {
+  const problems: Problem[] = [];
+  const step = readLoneStep(sourceIn(builtInFolder('engine'), `${name}.md`, name), problems);
+  if (problems.length > 0) throw new UserError(problems);
+  return step;
+}
+
+/** The template that wraps every prompt. */
+export function loadFrame(): string {
+  return readInput(join(builtInFolder('engine').path, 'frame.md'), 'step file');
+}
+
+function checkCount(count: number, { label: file }: Folder, problems: Problem[]): void {
+  if (count === 0 && problems.length === 0) {
+    throw new UserError({ file, message: 'The folder holds no step files.', fix: 'Add one, named like 10-plan.md.' });
+  }
+  if (count > MOST_STEPS) {
+    throw new UserError({
+      file,
+      message: `The loop has ${count} steps, past the step limit of ${MOST_STEPS}.`,
+      fix: 'Split it, or fan out with a workflow script.',
+    });
+  }
+}
+
+function assemble(drafts: Draft[], name: string, skills: Record<string, string>, problems: Problem[]): Step[] {
+  const report: Report = (step, field, problem) => {
+    problems.push({ ...problem, file: step.file, line: drafts.find((draft) => draft.step === step)?.lineOf(field) });
+  };
+  linkSteps(drafts, report);
+  // A file that could not be read may be the landing, a scope or the result that others rely on.
+  const sound = !drafts.some(({ damaged }) => damaged);
+  const written = drafts.map(({ step }) => step);
+  const steps = withLandings(written, name, sound ? report : () => {});
+  for (const draft of drafts) {
+    const { step } = draft;
+    const repaired = steps.find(({ repair }) => repair === step.id);
+    const ancestors = ancestorsOf(repaired ?? step, steps);
+    const extra = drafts.some((other) => other.damaged && ancestors.includes(other.step)) ? ['steps'] : [];
+    problems.push(...checkStep(draft, { scope: step.scope, ancestors, extra }, skills));
+  }
+  return steps;
+}
+
+function readTriage(folders: Folder[], steps: Step[], problems: Problem[]): Step {
+  const folder = folders.find(({ path }) => existsSync(join(path, TRIAGE_FILE))) ?? builtInFolder('engine');
+  const triage = readLoneStep(sourceIn(folder, TRIAGE_FILE, 'triage'), problems);
+  if (triage.kind !== 'agent' || triage.access !== 'read' || !triage.output || triage.scope !== 'story') {
+    problems.push({
+      file: triage.file,
+      message: 'Triage must be a prompt in story scope, with "access: read" and an "output".',
+      fix: 'Keep the front matter of the built-in triage step, and change only its prompt.',
+    });
+  }
+  for (const { file } of steps.filter(({ id }) => id === triage.id)) {
+    problems.push({
+      file,
+      message: 'In a loop with story steps, the id "triage" belongs to the step that judges a stuck story.',
+      fix: `Rename the file. To replace that step, name it ${TRIAGE_FILE}, with no number.`,
+    });
+  }
+  return triage;
+}
+
+function readLoneStep(source: StepSource, problems: Problem[]): Step {
+  const draft = readStepFile(source, problems);
+  const { scope } = draft.step;
+  problems.push(...checkStep(draft, { scope, ancestors: [], extra: ['input'] }));
+  return { ...draft.step, stage: scope === 'story' ? scope : `${scope}-start` };
+}

@@ -1,0 +1,78 @@
+import { LiquidError, Output, type Template, TypeGuards, Value } from 'liquidjs';
+import type { Problem } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import type { Step } from './loop.ts';
+import { conditionTemplate, liquid, parse } from './render.ts';
+
+/** A variable that a template names, up to its first computed part. `line` counts from the template's start. */
+export interface Reference {
+  path: string[];
+  line: number;
+}
+
+export function referencesIn(template: string): Reference[] {
+  return analyze(parse(template));
+}
+
+/** The `root.<name>`s that a step prints whatever happens: outside any tag, with no default, and not in its `when`. */
+export function requiredBy(step: Step, root: 'skills' | 'steps'): { name: string; line: number }[] {
+  if (step.kind === 'command') return [];
+  const under = (references: Reference[]): { name: string; line: number }[] =>
+    references.flatMap(({ path: [first, name], line }) => (first === root && name ? [{ name, line }] : []));
+  const guarded = step.when ? under(referencesIn(conditionTemplate(step.when))).map(({ name }) => name) : [];
+  const printed = parse(step.body).filter(
+    (part) => part instanceof Output && part.value.filters[0]?.name !== 'default',
+  );
+  return under(analyze(printed)).filter(({ name }) => !guarded.includes(name));
+}
+
+/** Why a template does not parse. `line` counts from its start. */
+export function syntaxProblem(template: string): Problem | undefined {
+  try {
+    parse(template);
+    return undefined;
+  } catch (error) {
+    const line = error instanceof LiquidError ? error.token.getPosition()[0] : 1;
+    const reason = (error as Error).message.replace(/, line:\d+, col:\d+$/, '').slice(0, 200);
+    const filter = /^undefined filter: (.*)/.exec(reason)?.[1];
+    if (filter === undefined) {
+      return {
+        line,
+        message: `The template is not valid Liquid: ${reason}.`,
+        fix: 'Correct the tag. Text that holds {{ or {% goes between {% raw %} and {% endraw %}.',
+      };
+    }
+    return {
+      line,
+      message: `Unknown filter "${filter}".${didYouMean(filter, Object.keys(liquid.filters))}`,
+      fix: "Use one of Liquid's filters, such as default, join or json.",
+    };
+  }
+}
+
+export function conditionProblem(condition: string): Problem | undefined {
+  const malformed = {
+    message: `"${condition}" is not a Liquid condition.`,
+    fix: 'Write it without braces, with ==, !=, <, >, contains, and, or, not; such as: story.status == "backlog".',
+  };
+  if (/\{\{|\{%|%\}/.test(condition)) return malformed;
+  const problem = syntaxProblem(conditionTemplate(condition));
+  if (problem) return problem.message.startsWith('Unknown filter') ? problem : malformed;
+  // Liquid accepts `a b` and `a ==`, and gives them a value.
+  let operands = 0;
+  for (const token of new Value(condition, liquid).initial.postfix) {
+    if (!TypeGuards.isOperatorToken(token)) operands++;
+    else if (token.operator !== 'not') operands--;
+  }
+  return operands === 1 ? undefined : malformed;
+}
+
+function analyze(templates: Template[]): Reference[] {
+  const { globals } = liquid.analyzeSync(templates, { partials: false });
+  return Object.values(globals)
+    .flat()
+    .map(({ segments, location }) => {
+      const computed = segments.findIndex((segment) => typeof segment === 'object');
+      return { path: segments.slice(0, computed < 0 ? undefined : computed).map(String), line: location.row };
+    });
+}

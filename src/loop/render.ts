@@ -1,0 +1,60 @@
+import { Liquid, type Template, toValue } from 'liquidjs';
+import { UserError } from '../problem.ts';
+
+export const TEMPLATE_LIMITS = { renderMs: 5000, characters: 20_000_000 } as const;
+
+export const liquid = new Liquid({
+  strictVariables: true,
+  strictFilters: true,
+  lenientIf: true,
+  // Variables that have nothing to say are empty text, which a condition should take as false.
+  jsTruthy: true,
+  templates: {},
+  renderLimit: TEMPLATE_LIMITS.renderMs,
+  memoryLimit: TEMPLATE_LIMITS.characters,
+  outputEscape: printable,
+});
+// A run stores its templates, so none may read another file.
+for (const tag of ['include', 'render', 'layout', 'block']) delete liquid.tags[tag];
+
+const parsed = new Map<string, Template[]>();
+
+/** Fills in a template. The values stay text: Liquid inside them is not run. A failure throws a UserError. */
+export function render(template: string, variables: object): string {
+  try {
+    const output: string = liquid.renderSync(parse(template), variables);
+    if (output.length > TEMPLATE_LIMITS.characters) throw new Error('output limit exceeded');
+    return output;
+  } catch (error) {
+    const { message } = error as Error;
+    throw new UserError(
+      /limit exceeded|string length/.test(message)
+        ? { message: `A template is past the template work limit (${message}).`, fix: 'Make its loops smaller.' }
+        : {
+            message: `A template could not be filled in: ${message}.`,
+            fix: 'Put a value that may be absent inside {% if … %}, or give it a "| default:".',
+          },
+    );
+  }
+}
+
+export function holds(condition: string, variables: object): boolean {
+  return render(conditionTemplate(condition), variables) === 'yes';
+}
+
+export function conditionTemplate(condition: string): string {
+  return `{% if ${condition} %}yes{% endif %}`;
+}
+
+export function parse(template: string): Template[] {
+  const templates = parsed.get(template) ?? liquid.parse(template);
+  parsed.set(template, templates);
+  return templates;
+}
+
+/** Liquid would print a mapping as `[object Object]`, and run a list's items together. */
+function printable(output: unknown): string {
+  const value: unknown = toValue(output);
+  if (value === undefined || value === null) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
