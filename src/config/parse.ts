@@ -101,11 +101,11 @@ function splitWords(line: string): string[] {
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
 
-/** A key whose entries are all commented out means the same as no key. */
+/** A section or agent whose entries are all commented out is absent. Any other blank, such as a cap, is an error. */
 function withoutEmptyKeys(value: unknown): unknown {
   if (!isMapping(value)) return value;
   const entries = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(entries.map(([key, inner]) => [key, withoutEmptyKeys(inner)]));
+  return Object.fromEntries(entries.map(([key, inner]) => [key, key === 'agents' ? withoutEmptyKeys(inner) : inner]));
 }
 
 function isMapping(value: unknown): value is Record<string, unknown> {

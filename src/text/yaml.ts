@@ -1,13 +1,16 @@
 import {
-  type Document,
+  Composer,
+  CST,
+  Document,
   isAlias,
   isCollection,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
-  parseDocument,
+  Parser,
   type Scalar,
   type YAMLError,
 } from 'yaml';
@@ -32,6 +35,7 @@ export interface YamlOptions {
   foreign?: boolean;
 }
 
+type RefuseAt = (offset: number | undefined, message: string, fix: string) => never;
 type Refuse = (node: unknown, message: string, fix: string) => never;
 
 /** Reads one YAML document. Bad syntax, or a document past a limit, throws a UserError. */
@@ -39,17 +43,14 @@ export function readYaml(text: string, file: string, options: YamlOptions = {}):
   const { firstLine = 1, textKeys = [], foreign = false } = options;
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => Math.max(lineCounter.linePos(offset).line, 1) + firstLine - 1;
-  const refuse: Refuse = (node, message, fix) => {
-    throw new UserError({ file, line: lineAt(offsetOf(node)), message, fix });
+  const refuseAt: RefuseAt = (offset, message, fix) => {
+    throw new UserError({ file, line: lineAt(offset), message, fix });
   };
+  const refuse: Refuse = (node, message, fix) => refuseAt(offsetOf(node), message, fix);
   // The library's own search for repeated keys takes quadratic time.
-  const document = parseDocument(text, {
-    lineCounter,
-    uniqueKeys: false,
-    prettyErrors: false,
-    merge: true,
-    logLevel: 'error',
-  });
+  const composer = new Composer({ uniqueKeys: false, merge: true, logLevel: 'error' });
+  const [document = new Document(null), second] = composer.compose(shallowTokens(text, lineCounter, refuseAt), true);
+  if (second) refuseAt(second.range[0], 'It holds several YAML documents.', 'Remove this "---".');
   // Later errors are mostly echoes of the first. An unknown tag is only a warning, but drops the start of `!important text`.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => !foreign && code === 'TAG_RESOLVE_FAILED');
   if (error) throw new UserError({ file, line: lineAt(error.pos[0]), ...explain(error) });
@@ -57,19 +58,30 @@ export function readYaml(text: string, file: string, options: YamlOptions = {}):
   return { file, value: toValue(document, refuse), lineOf: (path) => lineAt(offsetAt(document, path)) };
 }
 
-const TOO_DEEP = {
-  message: `It is past the YAML nesting limit of ${YAML_LIMITS.nesting} levels.`,
-  fix: 'Flatten the structure.',
-};
 const TOO_MANY_ALIASES = `It is past the YAML alias limit of ${YAML_LIMITS.aliases}.`;
 const QUOTE = 'Put a value in quotes if it holds ": " or starts with one of { [ * & ! % @ `.';
 
+/** Depth is checked while parsing: composing recurses, and V8 can abort outright when its stack runs out. */
+function* shallowTokens(text: string, lineCounter: LineCounter, refuseAt: RefuseAt): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text.replace(/\r\n?/g, '\n'))) {
+    yield* parser.next(lexeme);
+    const { stack, offset } = parser;
+    if (stack.length > YAML_LIMITS.nesting && stack.filter(CST.isCollection).length > YAML_LIMITS.nesting) {
+      refuseAt(offset, `It is past the YAML nesting limit of ${YAML_LIMITS.nesting} levels.`, 'Flatten the structure.');
+    }
+  }
+  yield* parser.end();
+}
+
 function explain({ code, message }: YAMLError): { message: string; fix: string } {
-  if (code === 'RESOURCE_EXHAUSTION') return TOO_DEEP;
-  if (code === 'MULTIPLE_DOCS') return { message: 'It holds several YAML documents.', fix: 'Remove this "---".' };
   return {
     message: `It is not valid YAML: ${message}.`,
-    fix: code === 'TAB_AS_INDENT' ? 'Indent with spaces.' : `Check the indentation and brackets. ${QUOTE}`,
+    fix:
+      code === 'TAB_AS_INDENT'
+        ? 'Indent with spaces.'
+        : `Check the indentation and brackets, and for no-break spaces or code fences left by pasting. ${QUOTE}`,
   };
 }
 
@@ -83,7 +95,6 @@ function inspect(document: Document, textKeys: readonly string[], refuse: Refuse
     }
     if (isScalar(node) && node.tag === '!') refuse(node, 'YAML drops the "!" at the start of this value.', QUOTE);
     if (!isCollection(node)) return;
-    if (anchorsAbove.length >= YAML_LIMITS.nesting) refuse(node, TOO_DEEP.message, TOO_DEEP.fix);
     const anchors = [...anchorsAbove, node.anchor];
     if (isSeq(node)) for (const item of node.items) walk(item, anchors);
     if (!isMap(node)) return;
