@@ -37,7 +37,8 @@ export async function endTree({ mark, group }: Tree): Promise<void> {
   const asked = new Set<number>();
   const start = performance.now();
   for (let pause = 5; performance.now() - start < GIVE_UP_MS; pause = Math.min(pause * 2, 200)) {
-    const listed = await listProcesses();
+    // A hangup of our terminal also ends the `ps` that is running then.
+    const listed = (await listProcesses()) ?? (await listProcesses());
     // Without a listing, as when no process can be started, the groups are all that we know.
     const targets = listed
       ? findMembers(listed, mark, groups)
@@ -63,10 +64,11 @@ export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 
 /** A tree begins in a session of its own, so any group that holds one member holds only members. It joins `groups`. */
 function findMembers(listed: Listed[], mark: string, groups: Set<number>): number[] {
-  const isDaemon = ({ pid, group, text }: Listed): boolean =>
-    pid === group && !groups.has(pid) && SHARED_DAEMON.test(text);
-  const spared = collect(listed, (entry, found) => isDaemon(entry) || found.has(entry.parent));
   const marked = new RegExp(` ${MARK_VARIABLE}=${mark}( |$)`);
+  // Only one that the tree started: the tree itself may be running below a tmux server.
+  const isDaemon = ({ pid, group, text }: Listed): boolean =>
+    pid === group && !groups.has(pid) && SHARED_DAEMON.test(text) && marked.test(text);
+  const spared = collect(listed, (entry, found) => isDaemon(entry) || found.has(entry.parent));
   const members = collect(listed, ({ pid, parent, group, text }, found) => {
     const belongs = !spared.has(pid) && (groups.has(group) || found.has(parent) || marked.test(text));
     if (belongs) groups.add(group);

@@ -8,23 +8,10 @@ import { node } from './node.ts';
 import { type Ecosystem, type Found, openProject } from './project.ts';
 import { python } from './python.ts';
 
+export { DEPENDENCY_DIRS } from './dependency-dirs.ts';
 export { isTestFile } from './test-files.ts';
 
 const ECOSYSTEMS: Ecosystem[] = [node, python, go, cargo, dotnet, make];
-
-/** Ignored folders that a pooled worktree keeps between stories: dependencies and caches, never build output. */
-export const DEPENDENCY_DIRS = [
-  'node_modules',
-  '.yarn',
-  '.pnpm-store',
-  '.venv',
-  'venv',
-  '.tox',
-  '.nox',
-  '.mypy_cache',
-  '.ruff_cache',
-  'vendor',
-];
 
 const ENTERS_FOLDER = /(?:\bcd|\s(?:-C|--prefix|--cwd|--dir|--directory))[ =]["']?([^\s"';&|)]+)/g;
 

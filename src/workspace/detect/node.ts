@@ -88,7 +88,9 @@ function detectWorkspace(project: Project, root: Package, members: Package[], wi
 
 function managerOf(project: Project, { dir, json }: Package): Manager {
   const names = Object.keys(MANAGERS) as Manager[];
-  const declared = names.find((name) => String(json.packageManager).startsWith(`${name}@`));
+  const declared = names.find(
+    (name) => typeof json.packageManager === 'string' && json.packageManager.startsWith(`${name}@`),
+  );
   const locked = names.find((name) => present(project, dir, MANAGERS[name].locks).length > 0);
   return declared ?? locked ?? (project.has(dir, 'pnpm-workspace.yaml') ? 'pnpm' : 'npm');
 }
@@ -114,7 +116,8 @@ function hasDependencies({ json }: Package): boolean {
 }
 
 function scriptsOf(json: Package['json']): Scripts {
-  return Object.fromEntries(Object.entries(asObject(json.scripts)).map(([name, text]) => [name, String(text)]));
+  const entries = Object.entries(asObject(json.scripts));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
 }
 
 function parseObject(text: string, parse: (text: string) => unknown = JSON.parse): Record<string, unknown> {
