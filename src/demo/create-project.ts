@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { git } from '../git/git.ts';
 import { packagePath, programPath } from '../installation.ts';
 import { UserError } from '../problem.ts';
 
@@ -36,12 +36,11 @@ verify: [node --test]
 }
 
 async function commitAll(dir: string): Promise<void> {
-  const git = execa({ cwd: dir });
-  await git`git init --quiet --initial-branch=main`;
+  await git(dir, ['init', '--initial-branch=main']);
   // The stories' commits need these too, on a machine with no identity or with a signing key that asks for a passphrase.
-  await git`git config user.name ${'storyloop demo'}`;
-  await git`git config user.email demo@storyloop.invalid`;
-  await git`git config commit.gpgSign false`;
-  await git`git add --all --force`;
-  await git`git commit --quiet --no-verify --message ${'chore: plan the moon almanac'}`;
+  await git(dir, ['config', 'user.name', 'storyloop demo']);
+  await git(dir, ['config', 'user.email', 'demo@storyloop.invalid']);
+  await git(dir, ['config', 'commit.gpgSign', 'false']);
+  await git(dir, ['add', '--all', '--force']);
+  await git(dir, ['commit', '--message', 'chore: plan the moon almanac']);
 }

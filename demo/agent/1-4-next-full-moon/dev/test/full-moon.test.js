@@ -3,8 +3,8 @@ import { test } from 'node:test';
 import { formatDay, parseDay } from '../src/days.js';
 import { nextFullMoon } from '../src/full-moon.js';
 
-test('it finds the first full moon of 2024', () => {
-  assert.equal(formatDay(nextFullMoon(parseDay('2024-01-01'))), '2024-01-25');
+test('it finds the full moon of April 2024', () => {
+  assert.equal(formatDay(nextFullMoon(parseDay('2024-04-10'))), '2024-04-23');
 });
 
 test('just after a full moon it finds the following one', () => {
