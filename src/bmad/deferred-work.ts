@@ -18,11 +18,14 @@ export function carryDeferredWork({ base, changed, onto }: Versions): Buffer | u
   if (!onto && !base) return changed;
   const target = openRaw(onto ?? Buffer.alloc(0));
   const blocks = readBlocks(target.lines);
-  const present = new Set(blocks.flatMap((block) => [identityOf(block), identityOf({ ...block, heading: undefined })]));
+  const present = new Set([
+    ...blocks.flatMap((block) => [identityOf(block), wordingOf(block)]),
+    ...neighboursOf(blocks),
+  ]);
   const runs = addedRuns(readBlocks(base ? openRaw(base).lines : []), readBlocks(openRaw(changed).lines));
   let heading = blocks.findLast(isHeading)?.lines[0];
   const added = runs.flatMap((run) => {
-    if (run.every((block) => present.has(identityOf(block)))) return [];
+    if ([...run.map(identityOf), ...neighboursOf(run)].every((mark) => present.has(mark))) return [];
     const [first] = run;
     const lead = first?.heading !== undefined && first.heading !== heading ? ['', first.heading, ''] : [];
     heading = run.findLast(isHeading)?.lines[0] ?? first?.heading ?? heading;
@@ -68,8 +71,24 @@ function addedRuns(base: Block[], changed: Block[]): Block[][] {
   return runs.filter((run) => run.length > 0);
 }
 
-function identityOf({ heading = '', lines }: Block): string {
-  return [heading.slice(0, 500), ...lines.filter(hasText)].map((line) => line.trimEnd()).join('\n');
+function identityOf(block: Block): string {
+  // The heading is cut, or a huge one would be copied for every block below it.
+  return block.heading === undefined
+    ? wordingOf(block)
+    : `${block.heading.slice(0, 500).trimEnd()}\r${wordingOf(block)}`;
+}
+
+/** An entry is not there yet when its lines are, but scattered over other entries. */
+function neighboursOf(blocks: Block[]): string[] {
+  const wordings = blocks.map(wordingOf);
+  return wordings.slice(1).map((wording, index) => `${wordings[index]}\n\n${wording}`);
+}
+
+function wordingOf({ lines }: Block): string {
+  return lines
+    .filter(hasText)
+    .map((line) => line.trimEnd())
+    .join('\n');
 }
 
 function isHeading({ lines }: Block): boolean {

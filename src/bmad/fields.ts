@@ -39,7 +39,8 @@ export function topFields(lines: string[]): Record<string, string> {
 
 export function replaceValue(line: string, { value, start }: Omit<Field, 'key'>, word: string): string {
   const gap = value === '' && line[start - 1] === ':' ? ' ' : '';
-  return line.slice(0, start) + gap + word + line.slice(start + value.length);
+  const rest = line.slice(start + value.length);
+  return line.slice(0, start) + gap + word + (rest.startsWith('#') ? ' ' : '') + rest;
 }
 
 export function indentOf(line: string): number {

@@ -8,7 +8,7 @@ export const SETTINGS_FILE = '.storyloop/config.yaml';
 
 /** Documents that have "epic" in their name and only speak of one. */
 const ABOUT_AN_EPIC = [
-  /(^|[-_])retro(spective)?([-_]\d|\.md$)/,
+  /(^|[-_])retro(spective)?([-_].*\d|\.md$)/,
   /\d-(context|evaluation|validation-report|review|summary)\.md$/,
   /^(tech-spec|test-design|validation-report|traceability|review|story|spec)-/,
   /^\d+[-.]\d+[a-z]?-|-story-\d/,

@@ -35,6 +35,7 @@ export function isClosed(story: Pick<Story, 'status' | 'dropped'>): boolean {
 function fold(word: string): string {
   return word
     .trim()
+    .slice(0, 100)
     .toLowerCase()
     .replace(/[\s_\u2010-\u2015-]+/g, '-');
 }

@@ -1,4 +1,5 @@
-import { parse } from 'yaml';
+import { UserError } from '../problem.ts';
+import { readYaml } from '../text/yaml.ts';
 import { topFields } from './fields.ts';
 import { splitLines } from './lines.ts';
 import { knownStatus } from './status.ts';
@@ -15,6 +16,9 @@ export interface Task {
 /** Past this, front matter is read line by line: the YAML parser is not linear on every input. */
 const MOST_YAML_CHARACTERS = 64 * 1024;
 
+/** A commit such as `0123e45` looks like a number. */
+const COMMIT_KEYS = ['baseline_commit', 'baseline_revision', 'final_revision'];
+
 const CHECKBOX = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[([ xX~/-]?)\](?:[ \t]|$)/;
 
 /** The checkboxes outside fenced code. */
@@ -25,8 +29,11 @@ export function readTasks(text: string): Task[] {
     if (!box) return [];
     const done = box[1]?.toLowerCase() === 'x';
     const own = splitDeferral(line.slice(box[0].length));
-    const reason = own.reason ?? splitDeferral([line, ...wrappedAfter(lines, index)].join(' ')).reason;
-    return [{ text: own.text, done, ...(!done && reason ? { deferred: reason } : {}), line: index + 1 }];
+    const whole = own.reason
+      ? own
+      : splitDeferral([line.slice(box[0].length), ...wrappedAfter(lines, index)].join(' '));
+    const name = whole.text.length < own.text.length ? whole.text : own.text;
+    return [{ text: name, done, ...(!done && whole.reason ? { deferred: whole.reason } : {}), line: index + 1 }];
   });
 }
 
@@ -40,7 +47,7 @@ export function readStoryStatus(text: string): string | undefined {
   return knownStatus(beforeRemark) ?? (bare.trim() || undefined);
 }
 
-/** Numbers stay text, since a commit such as `0123e45` looks like one. Broken YAML still gives its plain fields. */
+/** Nothing in it is executed. Broken YAML still gives its plain fields, as text. */
 export function readFrontMatter(text: string): Record<string, unknown> {
   const lines = splitLines(text);
   const range = frontMatterRange(lines);
@@ -60,10 +67,11 @@ export function frontMatterRange(lines: string[]): { start: number; end: number 
 function parseMap(source: string): Record<string, unknown> | undefined {
   if (source.length > MOST_YAML_CHARACTERS) return undefined;
   try {
-    const value = parse(source, { schema: 'failsafe', customTags: ['bool', 'null'], logLevel: 'error' });
-    return value && typeof value === 'object' && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
+    const { value } = readYaml(source, 'front matter', { textKeys: COMMIT_KEYS, foreign: true });
+    return value && typeof value === 'object' && !Array.isArray(value) ? { ...value } : undefined;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
   }
 }
 

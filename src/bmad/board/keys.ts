@@ -8,7 +8,7 @@ export type Kind =
 /** A key names a file and a branch, so a longer one could never be run. */
 const MOST_KEY_CHARACTERS = 250;
 
-const EPIC = /^(?:((?:\p{L}[\p{L}\d]*-){1,3})epic[-_ ]?(?=\d)|epic(?:[-_ ]|(?=\d)))(.+)$/iu;
+const EPIC = /^(?:((?:\p{L}[\p{L}\d]*-){1,3})epic[-_]?(?=\d)|epic(?:[-_]|(?=\d)))(.+)$/iu;
 const RETROSPECTIVE = /[-_ ]retro(?:spective)?$/i;
 const NUMBERED = /^(\p{L}[\p{L}\d]*-(?=\d+[-.]\d)|\p{L}+(?=\d))?(\d+(?:\.\d+(?=-\d))?[a-z]?)[-._](?=\d)/iu;
 const OWN_NUMBER = /^(\d+[a-z]?(?:[.·]\d+[a-z]?)*)(?:[-_](\d+[a-z]?)(?=[-_]|$))?/i;

@@ -32,7 +32,7 @@ export function readBoard(bytes: Buffer, file: string): Sprint {
     else if (kind.kind === 'retrospective' && !epic.retrospective) epic.retrospective = { key, open: isOpen(status) };
     else sprint.others.push({ key, status, line });
   }
-  if (epics.size === 0 && sprint.others.length > 0) throw unsupported(file, sprint.others[0]?.line);
+  if (sprint.stories.length === 0 && sprint.others.length > 0) throw unsupported(file, sprint.others[0]?.line);
   return { ...sprint, epics: [...epics.values()] };
 }
 

@@ -20,7 +20,8 @@ interface Block {
   indent: number;
   isText: boolean;
   childIndent?: number;
-  inNeeds?: boolean;
+  /** The child whose own children are being read. */
+  within?: 'needs' | 'stories';
 }
 
 const NEEDS = /^(depends[_-]on|dependencies|prerequisites)$/i;
@@ -45,15 +46,19 @@ export function scanBoard(bytes: Buffer, file: string): Entry[] {
     }
     if (place === 'outside' || (block && takeChild(block, line, field, index + 1))) continue;
     const isItem = line.startsWith('- ', indent);
-    if (isItem && place === 'inside') throw unsupported(file, index + 1);
+    if (isItem && field && place === 'inside') throw unsupported(file, index + 1);
     if (indent <= sectionIndent || place === 'after a stray key') {
-      if (!field || isItem || !hasEntryShape(field.key)) {
+      if (
+        !field ||
+        !hasEntryShape(field.key) ||
+        (indent <= sectionIndent && opensBlock(field) && isEpicKey(field.key))
+      ) {
         if (indent <= sectionIndent) place = field && opensBlock(field) ? 'outside' : 'after a stray key';
         continue;
       }
       place = 'inside';
     }
-    const entry = field ? toEntry(line, field, index + 1) : { key: line.trim(), status: '', line: index + 1 };
+    const entry = field ? toEntry(line, field, index + 1) : withoutColon(line, index + 1);
     entries.push(entry);
     if (field && opensBlock(field)) block = { entry, indent, isText: field.value !== '' };
     else if (block && indent <= block.indent) block = undefined;
@@ -112,26 +117,34 @@ function toEntry(text: string, field: Field, line: number): Entry {
   return needs ? { ...entry, needs: readList(needs) } : entry;
 }
 
+/** A story whose colon was forgotten is still a story, or its epic would pass for complete. */
+function withoutColon(text: string, line: number): Entry {
+  const [word = ''] = text.trim().split(/\s/, 1);
+  return { key: hasEntryShape(word) ? word : `"${text.trim()}"`, status: '', line };
+}
+
 /** Whether the line belongs to the block above it, rather than being an entry. */
 function takeChild(block: Block, text: string, field: Field | undefined, line: number): boolean {
   const indent = indentOf(text);
   const { entry } = block;
   if (indent <= block.indent) return false;
   if (block.isText) return true;
-  if (text.startsWith('- ', indent)) {
-    if (block.inNeeds) entry.needs?.push(readValue(text, indent + 1).value);
-    // Stories in a list below their epic would otherwise vanish without a word.
-    return block.inNeeds || !isEpicKey(entry.key) || !field;
-  }
   block.childIndent ??= indent;
-  const isDirect = indent <= block.childIndent;
+  const isItem = text.startsWith('- ', indent);
+  const isDirect = indent <= block.childIndent && !isItem;
+  if (block.within === 'stories' && !isDirect) return false;
+  if (isItem) {
+    if (block.within === 'needs') entry.needs?.push(readValue(text, indent + 1).value);
+    // Stories in a list right below their epic would otherwise vanish without a word.
+    return !(indent <= block.childIndent && isEpicKey(entry.key) && entry.status === '');
+  }
   if (field && hasEntryShape(field.key) && (isDirect || !hasEntryShape(entry.key) || isEpicKey(entry.key)))
     return false;
   if (!isDirect) return true;
-  block.inNeeds = field !== undefined && NEEDS.test(field.key);
+  block.within = NEEDS.test(field?.key ?? '') ? 'needs' : field?.key === 'stories' ? 'stories' : undefined;
   if (!field) {
     if (entry.status === '') Object.assign(entry, { status: readValue(text, 0).value, statusLine: undefined });
-  } else if (block.inNeeds) entry.needs = readList(field.value);
+  } else if (block.within === 'needs') entry.needs = readList(field.value);
   else if (/^status$/i.test(field.key)) Object.assign(entry, { status: field.value, statusLine: line });
   else if (/^(title|name)$/i.test(field.key)) entry.title = field.value;
   return true;

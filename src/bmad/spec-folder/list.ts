@@ -1,5 +1,5 @@
-import { isSeq, LineCounter, parseDocument } from 'yaml';
 import { type Problem, UserError } from '../../problem.ts';
+import { readYaml } from '../../text/yaml.ts';
 import type { Story } from '../tracker.ts';
 
 export type Listed = Pick<Story, 'key' | 'line' | 'title' | 'description' | 'instructions' | 'checkpoints'>;
@@ -14,8 +14,8 @@ export function readStoryList(text: string, file: string): Listed[] {
     const refuse = (message: string, fix: string): number => problems.push({ file, line, message, fix });
     const textOf = (name: string): string | undefined => {
       const value = fields[name] ?? '';
-      if (typeof value !== 'string') refuse(`"${name}" is not text.`, 'Put its value in quotes.');
-      return (typeof value === 'string' && value) || undefined;
+      if (typeof value === 'object') refuse(`"${name}" is not text.`, 'Put its value in quotes.');
+      return (typeof value !== 'object' && String(value)) || undefined;
     };
     const key = textOf('id') ?? '';
     if (!/^[\p{L}\p{N}][\p{L}\p{N}-]{0,99}$/u.test(key))
@@ -39,28 +39,12 @@ export function prefixesOf(name: string): string[] {
 }
 
 function parseItems(text: string, file: string): { fields: Record<string, unknown>; line: number }[] {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
-  // Scalars stay text, so that an unquoted id such as 01 is kept as typed.
-  const options = { lineCounter, schema: 'failsafe', customTags: ['null' as const], prettyErrors: false };
-  const document = parseDocument(text, options);
-  const [error] = document.errors;
-  if (error) throw new UserError({ file, line: lineAt(error.pos[0]), message: `${error.message}.`, fix: SHAPE });
-  const list = isSeq(document.contents) ? document.contents : document.get('stories');
-  if (!isSeq(list)) throw new UserError({ file, message: 'This layout of stories.yaml is unsupported.', fix: SHAPE });
-  try {
-    const values: unknown[] = list.toJS(document);
-    return values.map((value, index) => ({
-      fields: Object(value),
-      line: lineAt((list.items[index] as { range?: number[] } | null)?.range?.[0]),
-    }));
-  } catch (cause) {
-    throw new UserError({
-      file,
-      message: `${(cause as Error).message}.`,
-      fix: 'Write the values out, without aliases.',
-    });
-  }
+  const { value, lineOf } = readYaml(text, file, { textKeys: ['id'] });
+  const path = Array.isArray(value) ? [] : ['stories'];
+  const list: unknown = Array.isArray(value) ? value : Object(value).stories;
+  if (!Array.isArray(list))
+    throw new UserError({ file, message: 'This layout of stories.yaml is unsupported.', fix: SHAPE });
+  return list.map((item, index) => ({ fields: Object(item), line: lineOf([...path, index]) }));
 }
 
 function clashingIds(stories: Listed[], file: string): Problem[] {
