@@ -57,7 +57,8 @@ export function openPanes(socket: string, { runner: program = programPath('runne
       if (!runner) continue;
       const disconnected = assign(runner.connection, assignment);
       // The window is only for show, and a short attempt may be over before it has its name.
-      void revealWindow(socket, runner.pane, assignment.job.title).then(warmUp, warmUp);
+      void revealWindow(socket, runner.pane, assignment.job.title).catch(() => {});
+      warmUp();
       const record = await follow(assignment.dir, { on, signal, disconnected });
       if (hasBegun(assignment.dir)) return record;
       complaint = await disconnected;

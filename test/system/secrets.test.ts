@@ -1,0 +1,61 @@
+import { PassThrough } from 'node:stream';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { LINE_LIMIT, readLines } from '../../src/system/lines.ts';
+import { knownSecrets, mask } from '../../src/system/secrets.ts';
+
+test('finds secrets by name and in URLs, and leaves ordinary values', () => {
+  const env = {
+    ANTHROPIC_API_KEY: 'sk-ant-12345',
+    DATABASE_URL: 'postgres://app:p%40ss-w0rd@db/app',
+    DB_PASSWORD: 'postgres',
+    SHORT_TOKEN: 'a1',
+    PWD: '/app-1234',
+    SSH_AUTH_SOCK: '/tmp/agent.1',
+    GIT_CONFIG_KEY_0: 'core.hooksPath',
+    GIT_AUTHOR_NAME: 'Ada Lovelace',
+    MAX_TOKENS: '100000000',
+    GOOGLE_APPLICATION_CREDENTIALS: '/home/a/key.json',
+  };
+  const file = '\uFEFFJWT_SECRET="two words 1"\r\n# note\r\nexport STRIPE_KEY=sk_live_99 # live\r\nPORT=12345678\r\n';
+  expect(knownSecrets(env, [file]).sort()).toEqual([
+    'p%40ss-w0rd',
+    'p@ss-w0rd',
+    'sk-ant-12345',
+    'sk_live_99',
+    'two words 1',
+  ]);
+});
+
+test('masked JSON is still JSON, without the secret', () => {
+  fc.assert(
+    fc.property(fc.string(), (middle) => {
+      const secret = `S3${middle}3S`;
+      expect(JSON.parse(mask(JSON.stringify({ text: `é${secret}é` }), [secret]))).toEqual({ text: 'é[masked]é' });
+    }),
+  );
+});
+
+test('masks one line of a key, and the longer of two secrets whole', () => {
+  expect(mask('MIIEvQIBADANBgkqhkiG', ['BEGIN\nMIIEvQIBADANBgkqhkiG\nEND'])).toBe('[masked]');
+  expect(mask('abcd1234-more', ['abcd1234', 'abcd1234-more'])).toBe('[masked]');
+});
+
+async function linesOf(bytes, size) {
+  const stream = new PassThrough();
+  const lines = [];
+  const finish = readLines(stream, ['sécret-1'], (batch) => lines.push(...batch));
+  for (let at = 0; at < bytes.length; at += size) stream.write(bytes.subarray(at, at + size));
+  await new Promise((resolve) => stream.end().on('end', resolve));
+  finish();
+  return lines;
+}
+
+test.each([1, 2, 3, 7, 99])('a secret is masked in a stream that comes %i bytes at a time', async (size) => {
+  expect(await linesOf(Buffer.from('a sécret-1\n\nlast'), size)).toEqual(['a [masked]', '', 'last']);
+});
+
+test('an endless line is cut once, and the next is whole', async () => {
+  const lines = await linesOf(Buffer.from(`${'x'.repeat(3 * LINE_LIMIT)}\nnext\n`), 65536);
+  expect(lines).toEqual([expect.stringMatching(/^x{4096} \[cut/), 'next']);
+});
