@@ -76,7 +76,8 @@ function detectWorkspace(project: Project, root: Package, members: Package[], wi
   const nothingToRun = onlyDelegates && members.length > 0 && ofMembers.length === 0 && !withTests.has(dir);
   const tests = own.length === 0 || nothingToRun ? ofMembers : own;
   // A workspace's members are linked by the install, even when they need nothing from a registry.
-  if (members.length === 0 && !hasDependencies(root)) return tests;
+  const isWorkspace = members.length > 0 || project.has(dir, 'pnpm-workspace.yaml');
+  if (!isWorkspace && !hasDependencies(root)) return tests;
 
   const locks = present(project, dir, MANAGERS[manager].locks);
   const install = MANAGERS[manager][locks.length > 0 ? 'locked' : 'loose'];

@@ -31,6 +31,12 @@ test.each([
   ['bun', { 'package.json': app, 'bun.lock': '' }, ['bun install --frozen-lockfile'], ['bun run test']],
   ['no tests yet', { 'package.json': { scripts: { test: 'vitest' } }, 'src/test/setup.ts': '' }, [], []],
   [
+    'a broken pnpm workspace fails its setup',
+    { 'package.json': {}, 'pnpm-workspace.yaml': 'packages: [' },
+    ['pnpm install --no-lockfile'],
+    [],
+  ],
+  [
     'a workspace, by its root',
     { 'package.json': { ...app, workspaces: ['./p/*/'] }, 'p/a/package.json': app },
     ['npm install --no-package-lock'],
