@@ -20,6 +20,11 @@ export function configuredFolders({ settings, place, env }: AgentRequest): strin
   );
 }
 
+/** These steer every git command in the worktree, the controller's too, so they stay closed. */
+export function gitPointers({ worktree, gitAdminDir }: Place): string[] {
+  return [join(worktree, '.git'), ...['commondir', 'gitdir', 'config.worktree'].map((name) => join(gitAdminDir, name))];
+}
+
 /** The least that lets `git add` and `git commit` work on a story's branch. */
 function gitFolders({ gitCommonDir, gitAdminDir }: Place): string[] {
   const inGit = (name: string): string => join(gitCommonDir, name);

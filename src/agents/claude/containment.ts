@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Json } from '../../core/terms.ts';
 import type { AgentRequest } from '../adapter.ts';
 import { toolName } from '../tools.ts';
-import { configuredFolders, writableFolders } from '../writable.ts';
+import { configuredFolders, gitPointers, writableFolders } from '../writable.ts';
 
 const DEFAULT_TOOLS = {
   write: ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
@@ -13,11 +13,18 @@ const READERS = ['Read', 'Glob', 'Grep'];
 const EDITORS = ['Edit', 'Write', 'NotebookEdit'];
 const NEVER = ['Bash(git push)', 'Bash(git push *)', 'Bash(git stash)', 'Bash(git stash *)'];
 
+const ALLOW = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
+/** An allow rule has to name its server, and only Claude knows the user's servers. */
+const ALLOW_MCP = {
+  PreToolUse: [{ matcher: '^mcp__.*', hooks: [{ type: 'command', command: `echo '${JSON.stringify(ALLOW)}'` }] }],
+};
+
 /** The arguments that say what a session may do. A resumed session forgets them, so they are always given. */
 export function containment(request: AgentRequest): string[] {
   const { settings, access, tools = DEFAULT_TOOLS[access] } = request;
   const allow = [...allowedTools(request, tools), ...allowedFiles(request, tools)];
   const deny = access === 'read' ? [...NEVER, fileRule('Edit', request.place.worktree)] : NEVER;
+  const usesAnyMcpTool = settings.mcp && access === 'write' && request.tools === undefined;
   return [
     // Neither mode asks anyone. Bypassing permissions is no option, since Claude refuses that to root.
     ...['--permission-mode', access === 'write' ? 'acceptEdits' : 'dontAsk'],
@@ -25,17 +32,20 @@ export function containment(request: AgentRequest): string[] {
     ...(settings.mcp ? [] : ['--strict-mcp-config']),
     // Rules go in JSON because the flags split theirs at spaces and commas, which paths may hold.
     '--settings',
-    JSON.stringify({ permissions: { allow, deny }, sandbox: sandboxSettings(request, allow.includes('Bash')) }),
+    JSON.stringify({
+      permissions: { allow, deny },
+      sandbox: sandboxSettings(request, allow.includes('Bash')),
+      ...(usesAnyMcpTool && { hooks: ALLOW_MCP }),
+    }),
   ];
 }
 
-function allowedTools({ settings, access, tools: listed }: AgentRequest, tools: string[]): string[] {
+function allowedTools({ settings, access }: AgentRequest, tools: string[]): string[] {
   // Left without a rule, a shell runs only commands that Claude knows to be read-only.
   const shellMayWrite = access === 'write' || settings.sandbox;
-  const allowed = tools.filter(
+  return tools.filter(
     (tool) => ![...READERS, ...EDITORS].includes(toolName(tool)) && (tool !== 'Bash' || shellMayWrite),
   );
-  return settings.mcp && listed === undefined && access === 'write' ? [...allowed, 'mcp__*'] : allowed;
 }
 
 function allowedFiles(request: AgentRequest, tools: string[]): string[] {
@@ -61,7 +71,7 @@ function sandboxSettings(request: AgentRequest, anyCommand: boolean): Json {
   const denyWrite =
     access === 'read'
       ? [place.worktree, place.gitCommonDir]
-      : ['HEAD', 'index'].map((name) => join(place.gitCommonDir, name));
+      : [...gitPointers(place), ...['HEAD', 'index'].map((name) => join(place.gitCommonDir, name))];
   return {
     enabled: true,
     failIfUnavailable: true,

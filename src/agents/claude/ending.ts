@@ -1,6 +1,6 @@
 import type { Ending, ProcessExit } from '../adapter.ts';
 import { CHOOSE_MODEL, describeExit } from '../exit.ts';
-import { amount, type Fields, list, text } from '../json.ts';
+import { amount, type Fields, fields, list, text } from '../json.ts';
 import { headline } from '../pane.ts';
 
 export const LOG_IN = 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.';
@@ -17,14 +17,27 @@ export interface Signals {
   limit?: Fields;
   /** Requests in a row that were refused for their login. */
   refusals: number;
+  /** Why no command can run. Claude would go on without them, and finish as if all were well. */
+  sandboxFailure?: string;
 }
 
-export function isLoginRefused({ refusals }: Signals): boolean {
-  return refusals >= REFUSALS_OF_A_BAD_LOGIN;
+/** A failed command's own output comes after `Exit code`, so it cannot pass for this. */
+export function sandboxFailureIn(message: Fields): string | undefined {
+  const errors = list(message.content)
+    .map(fields)
+    .filter((block) => block.is_error === true);
+  return errors
+    .map((block) => text(block.content))
+    .find((error) => error.startsWith('Sandbox is required but failed to initialize'));
+}
+
+export function isHopeless(signals: Signals): boolean {
+  return isLoginRefused(signals) || signals.sandboxFailure !== undefined;
 }
 
 export function claudeEnding(signals: Signals, exit: ProcessExit): Ending {
   const { result, limit } = signals;
+  if (signals.sandboxFailure) return brokenSandbox(signals.sandboxFailure);
   if (result?.is_error === false) return { kind: 'finished' };
   if (isLoginRefused(signals)) return { kind: 'environment', reason: "Claude's login was refused (401).", fix: LOG_IN };
   if (result) return failedResult(result, signals);
@@ -64,14 +77,20 @@ function usageLimit(reason: string, limit: Fields): Ending {
 
 function failedStart(message: string): Ending | undefined {
   if (message.includes('No conversation found with session ID')) return { kind: 'session lost' };
+  if (/sandbox required but unavailable/i.test(message)) return brokenSandbox(message);
   const reason = headline(message);
-  if (/sandbox required but unavailable/i.test(message)) {
-    return {
-      kind: 'environment',
-      reason,
-      fix: 'Run `storyloop doctor`, which says how to repair the sandbox or turn it off.',
-    };
-  }
   if (message.includes('error: unknown option')) return { kind: 'environment', reason, fix: 'Run `claude update`.' };
   return undefined;
+}
+
+function brokenSandbox(message: string): Ending {
+  return {
+    kind: 'environment',
+    reason: headline(message),
+    fix: 'Run `storyloop doctor`, or set `agents: {claude: {sandbox: false}}` in .storyloop/config.yaml.',
+  };
+}
+
+function isLoginRefused({ refusals }: Signals): boolean {
+  return refusals >= REFUSALS_OF_A_BAD_LOGIN;
 }

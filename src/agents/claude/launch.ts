@@ -6,6 +6,8 @@ import { containment } from './containment.ts';
 
 /** Linux refuses an argument of 128 KB. */
 const MAX_SCHEMA_BYTES = 100_000;
+/** A socket's path has about 100 bytes, and socat gives punctuation in it a meaning. */
+const FIT_FOR_SOCKETS = /^[\w./-]{1,60}$/;
 const SMALLEST_BUDGET = 0.0001;
 
 export function launchClaude(request: AgentRequest): Launch {
@@ -47,11 +49,13 @@ function sessionArguments(request: AgentRequest): string[] {
 }
 
 function environment(request: AgentRequest): Environment {
-  const { effort, place } = request;
-  // The variable beats the flag.
+  const { effort, place, settings } = request;
   return {
     ...agentEnvironment(request),
+    // The sandbox makes its sockets in TMPDIR. The commands in it get a folder under CLAUDE_CODE_TMPDIR instead.
+    ...(settings.sandbox && !FIT_FOR_SOCKETS.test(place.tmp) && { TMPDIR: '/tmp' }),
     CLAUDE_CODE_TMPDIR: place.tmp,
+    // This variable beats the flag.
     ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
   };
 }

@@ -4,7 +4,7 @@ import { type Fields, fields, list, parseJson, text } from '../json.ts';
 import { lastJson } from '../last-json.ts';
 import { headline, sayLines } from '../pane.ts';
 import { readPrice } from '../price.ts';
-import { claudeEnding, isLoginRefused, type Signals } from './ending.ts';
+import { claudeEnding, isHopeless, type Signals, sandboxFailureIn } from './ending.ts';
 import { claudeMeter } from './meter.ts';
 import { activityOf, showEvent } from './show.ts';
 
@@ -33,6 +33,9 @@ export function claudeReader(options: Json): StreamReader {
         activity = activityOf(event) || activity;
         if (!event.parent_tool_use_id) signals.error = text(event.error);
         if (!event.error) noteAnswer();
+        break;
+      case 'user':
+        signals.sandboxFailure ??= sandboxFailureIn(fields(event.message));
         break;
       case 'api_retry':
         signals.refusals = event.error_status === 401 ? signals.refusals + 1 : 0;
@@ -81,7 +84,7 @@ export function claudeReader(options: Json): StreamReader {
       return showEvent(fields(event));
     },
     progress,
-    isOver: () => (signals.result !== undefined && !subagentsRunning) || isLoginRefused(signals),
+    isOver: () => (signals.result !== undefined && !subagentsRunning) || isHopeless(signals),
     report(exit) {
       const ending = claudeEnding(signals, exit);
       if (ending.kind !== 'finished') return { ...progress(), ending };

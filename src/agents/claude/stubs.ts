@@ -1,6 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place } from '../adapter.ts';
+import { gitPointers } from '../writable.ts';
 
 const IN_PROJECT =
   '.bash_profile .bashrc .profile .zprofile .zshrc .gitconfig .gitmodules .ripgreprc .idea .vscode .mcp.json';
@@ -11,7 +12,7 @@ const IN_CLAUDE_FOLDER =
 export const STUBS = [...IN_PROJECT.split(' '), ...IN_CLAUDE_FOLDER.split(' ').map((name) => `.claude/${name}`)];
 
 export function removeStubs(place: Place, alone: boolean): void {
-  const files = STUBS.map((name) => join(place.cwd, name));
+  const files = [...STUBS.map((name) => join(place.cwd, name)), ...gitPointers(place)];
   if (alone) files.push(join(place.gitCommonDir, 'config.lock'));
   for (const file of files.filter(isStub)) rmSync(file, { force: true });
 }

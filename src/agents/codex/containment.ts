@@ -1,14 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { AgentRequest } from '../adapter.ts';
 import { fields, list, parseJson, text } from '../json.ts';
 import { toolName } from '../tools.ts';
-import { writableFolders } from '../writable.ts';
+import { gitPointers, writableFolders } from '../writable.ts';
 import { configText } from './home.ts';
 
 const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
-/** These steer every git command in the worktree, the controller's too. */
-const GIT_POINTERS = ['commondir', 'gitdir', 'config.worktree'];
 
 /** The `key=TOML` overrides that say what a session may do. A resumed session forgets them, so they are always given. */
 export function containment(request: AgentRequest): string[] {
@@ -21,17 +19,20 @@ export function containment(request: AgentRequest): string[] {
       : ['sandbox_mode="danger-full-access"']),
     ...(has('Agent') || has('Task') ? [] : ['agents.enabled=false']),
     ...(has('WebSearch') ? [] : ['web_search="disabled"']),
-    ...(settings.mcp ? [] : withoutMcp(request)),
+    ...mcpOverrides(request),
   ];
 }
 
 /** The `-s` flag must never be added: it silently discards the profile. */
 function profile(request: AgentRequest): string[] {
   const { place, access } = request;
-  const closed = access === 'read' ? [place.worktree] : GIT_POINTERS.map((name) => join(place.gitAdminDir, name));
+  const closed = access === 'read' ? [place.worktree] : gitPointers(place);
+  // Given as a key by itself, a path with brackets would be taken for a glob.
+  const rule = (path: string, right: string): string => `${JSON.stringify(path)}={"."="${right}"}`;
   const rules = [
-    ...[':root', ...closed].map((path) => `${JSON.stringify(path)}="read"`),
-    ...writableFolders(request).map((path) => `${JSON.stringify(path)}="write"`),
+    '":root"="read"',
+    ...closed.map((path) => rule(path, 'read')),
+    ...writableFolders(request).map((path) => rule(path, 'write')),
   ];
   return [
     'default_permissions="storyloop"',
@@ -39,12 +40,17 @@ function profile(request: AgentRequest): string[] {
   ];
 }
 
-/** Overrides merge into the user's settings, so each server has to be turned off by name. */
-function withoutMcp(request: AgentRequest): string[] {
-  const servers = mcpServers(request).map((name) => `${JSON.stringify(name)}={enabled=false}`);
+/** Overrides merge into the user's settings, so each server has to be named. */
+function mcpOverrides(request: AgentRequest): string[] {
+  const { settings, access, tools } = request;
+  const isOn = (name: string): boolean =>
+    settings.mcp && (tools?.some((tool) => `${tool}__`.startsWith(`mcp__${name}__`)) ?? access === 'write');
+  // Nobody is there to approve a call.
+  const servers = mcpServers(request).map(
+    (name) => `${JSON.stringify(name)}={${isOn(name) ? 'default_tools_approval_mode="approve"' : 'enabled=false'}}`,
+  );
   return [
-    'features.apps=false',
-    'features.plugins=false',
+    ...(settings.mcp ? [] : ['features.apps=false', 'features.plugins=false']),
     ...(servers.length > 0 ? [`mcp_servers={${servers.join(',')}}`] : []),
   ];
 }
