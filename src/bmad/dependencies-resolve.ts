@@ -30,6 +30,7 @@ export function createResolver(stories: readonly Story[], epics: Epics): Resolve
     stories.flatMap((story) => namesOf(story).map((name) => ({ name, story }))),
     ({ name }) => name,
   );
+  let byNumber: ReturnType<typeof sortByNumber> | undefined;
   const byHeading = new Map<string, Story[]>();
   for (const { file, id, removed } of epics.sections) if (removed) byHeading.set(`${file} ${id}`, []);
   for (const story of stories) {
@@ -86,11 +87,14 @@ export function createResolver(stories: readonly Story[], epics: Epics): Resolve
     return to === undefined ? named : named.filter((story) => story !== from);
   }
 
+  /** By number, since boards list stories in the order of the work. */
   function between(ends: Story[]): Story[] {
-    const sorted = ends.toSorted((a, b) => at(a) - at(b));
-    const [first, last] = [sorted[0], sorted.at(-1)];
-    if (!first || !last) return [];
-    return stories.slice(at(first), at(last) + 1).filter((story) => namespaceOf(story) === namespaceOf(first));
+    byNumber ??= sortByNumber(stories, (story) => {
+      const number = epics.sectionOf.get(story.key)?.id ?? canonicalId(story.number ?? story.key);
+      return `${namespaceOf(story)} ${story.epic} ${number.replace(/^\D+/, '')}`;
+    });
+    const ranks = ends.map((story) => byNumber?.rank.get(story) ?? 0).sort((a, b) => a - b);
+    return byNumber.sorted.slice(ranks[0] ?? 0, (ranks.at(-1) ?? -1) + 1);
   }
 
   function resolve(references: readonly Reference[], from: Story, file?: string): Resolved {
@@ -131,4 +135,15 @@ export function createResolver(stories: readonly Story[], epics: Epics): Resolve
       return resolve(references, story);
     },
   };
+}
+
+function sortByNumber(
+  stories: readonly Story[],
+  numberOf: (story: Story) => string,
+): { sorted: Story[]; rank: Map<Story, number> } {
+  const sorted = stories
+    .map((story) => ({ story, padded: numberOf(story).replace(/\d+/g, (digits) => digits.padStart(9, '0')) }))
+    .sort((a, b) => Number(a.padded > b.padded) - Number(a.padded < b.padded))
+    .map(({ story }) => story);
+  return { sorted, rank: new Map(sorted.map((story, index) => [story, index])) };
 }

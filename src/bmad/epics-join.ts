@@ -13,6 +13,8 @@ interface Pair {
 
 const ALIKE = 0.45;
 const SAME = 0.8;
+/** How many stories of a file it takes to show whether keys follow its titles. */
+const PATTERN = 3;
 /** More sections than this under one number say nothing, and would make the join quadratic. */
 const MAX_CANDIDATES = 64;
 const FILLER = new Set(['a', 'an', 'and', 'the', 'of', 'for', 'to', 'with', 'in', 'on', 'story']);
@@ -37,26 +39,32 @@ export function joinSections(stories: readonly Story[], sections: readonly Secti
     }
   }
 
-  take(pairs.filter((pair) => atHome(pair) && (pair.likeness ?? 0) >= SAME));
-  take(
-    unambiguous(
-      pairsByTitle(
-        stories.filter(({ key }) => !joined.has(key)),
-        sections,
-      )
-        .filter(atHome)
-        .filter(isFree),
-    ),
-  );
-  take(pairs.filter((pair) => atHome(pair) && (pair.likeness ?? 0) >= ALIKE));
-  take(unambiguous(pairs.filter((pair) => isFree(pair) && (pair.likeness ?? 0) >= SAME)));
+  take(pairs.filter((pair) => atHome(pair) && isSame(pair)));
+  const titled = groupBy(taken, ({ file }) => file);
+  const left = stories.filter(({ key }) => !joined.has(key));
+  const unclaimed = sections.filter((section) => !taken.has(section));
+  take(unambiguous(pairsByTitle(left, unclaimed).filter(atHome)));
+  take(unambiguous(pairs.filter((pair) => isFree(pair) && isSame(pair))));
 
-  // Where the keys follow the titles, a key that shares no word with its heading is a story that took over the number.
-  const titled = groupBy([...taken], ({ file }) => file);
-  const replaced = ({ likeness, section }: Pair): boolean =>
-    likeness === 0 && (titled.get(section.file)?.length ?? 0) >= 3;
-  take(unambiguous(pairs.filter((pair) => isFree(pair) && atHome(pair) && !replaced(pair))));
+  // Where the keys follow the titles, a file that no key follows is another sprint's,
+  // and a key that shares no word with its heading is a story that took over the number.
+  const comparable = groupBy(
+    pairs.filter((pair) => pair.likeness !== undefined),
+    ({ section }) => section.file,
+  );
+  const followed = (file: string): number => titled.get(file)?.length ?? 0;
+  const isAnother = ({ likeness, section: { file } }: Pair): boolean =>
+    followed(file) === 0
+      ? titled.size > 0 && (comparable.get(file)?.length ?? 0) >= PATTERN
+      : likeness === 0 && followed(file) >= PATTERN;
+  const plausible = pairs.filter((pair) => isFree(pair) && atHome(pair) && !isAnother(pair));
+  take(plausible.filter((pair) => (pair.likeness ?? 0) >= ALIKE));
+  take(unambiguous(plausible.filter(isFree)));
   return joined;
+}
+
+function isSame({ likeness = 0 }: Pair): boolean {
+  return likeness >= SAME;
 }
 
 function pairsByNumber(stories: readonly Story[], sections: readonly Section[]): Pair[] {
@@ -64,11 +72,9 @@ function pairsByNumber(stories: readonly Story[], sections: readonly Section[]):
   return stories.flatMap((story) => {
     const { namespace, readings } = readKey(story.key);
     return readings.flatMap(({ id, slug }) => {
-      const candidates = byId.get(id) ?? [];
-      if (candidates.length > MAX_CANDIDATES) return [];
       // A heading that spells out the key, or its namespace, needs no title to vouch for it.
       const spelled = /^\D/.test(id) && (namespace !== '' || slug === '');
-      return candidates.map((section) => ({
+      return few(byId.get(id)).map((section) => ({
         story,
         namespace,
         section,
@@ -78,17 +84,26 @@ function pairsByNumber(stories: readonly Story[], sections: readonly Section[]):
   });
 }
 
-/** Stories that were renumbered on the board and kept their title. */
+/** Stories that the board renumbered: the very title anywhere, or nearly that title in the same epic. */
 function pairsByTitle(stories: readonly Story[], sections: readonly Section[]): Pair[] {
-  if (stories.length === 0) return [];
+  const epicOf = (id: string): string => id.slice(0, id.lastIndexOf('.'));
   const byTitle = groupBy(sections, ({ title }) => wordsOf(title).join(' '));
+  const byEpic = groupBy(sections, ({ id }) => epicOf(id));
   return stories.flatMap((story) => {
     const { namespace, readings } = readKey(story.key);
-    const words = wordsOf(story.title ?? readings.at(-1)?.slug ?? '');
-    const candidates = byTitle.get(words.join(' ')) ?? [];
-    if (!words.some((word) => /\p{L}{2}/u.test(word)) || candidates.length > MAX_CANDIDATES) return [];
+    const { id = '', slug = '' } = readings.find((reading) => /^\d/.test(reading.id) && reading.slug !== '') ?? {};
+    const words = wordsOf(story.title ?? slug);
+    const name = words.join(' ');
+    if (!/\p{L}{2}/u.test(name)) return [];
+    const isNear = ({ title }: Section): boolean =>
+      words.length > 1 && wordsOf(title).length > 1 && (likeness(name, title) ?? 0) >= SAME;
+    const candidates = byTitle.has(name) ? few(byTitle.get(name)) : few(byEpic.get(epicOf(id))).filter(isNear);
     return candidates.map((section) => ({ story, namespace, section, likeness: 1 }));
   });
+}
+
+function few(sections: Section[] = []): Section[] {
+  return sections.length > MAX_CANDIDATES ? [] : sections;
 }
 
 /** The namespace that each file describes: the only one, or the one that its titles and its path speak for. */
@@ -99,7 +114,7 @@ function homeNamespaces(pairs: readonly Pair[], namespaces: Set<string>): Map<st
     const [best, second] = [...groupBy(inFile, ({ namespace }) => namespace)]
       .map(([namespace, own]) => ({
         namespace,
-        votes: own.filter((pair) => (pair.likeness ?? 0) >= ALIKE).length + (pathWords.includes(namespace) ? 1.5 : 0),
+        votes: own.filter(isSame).length + (pathWords.includes(namespace) ? 1.5 : 0),
       }))
       .sort((a, b) => b.votes - a.votes);
     if (best && (namespaces.size === 1 || best.votes > (second?.votes ?? 0))) homes.set(file, best.namespace);

@@ -1,5 +1,6 @@
 import { type Declaration, findDeclaration } from './dependencies.ts';
 import { type Line, proseLines, withoutMarkup } from './epics-markdown.ts';
+import { splitLines } from './lines.ts';
 
 /** What an epics file says of one story. Lines count from 1 and include both ends. */
 export interface Section {
@@ -37,7 +38,7 @@ const SEPARATOR = /^ ?[:：.—–-]+ ?/;
 const REMOVED = /[[(](?:removed|deleted|cancell?ed|dropped)\b/i;
 
 export function parseEpics(file: string, text: string): EpicsFile {
-  const source = text.split(/\r\n?|\n/);
+  const source = splitLines(text);
   const lines = proseLines(source);
   const epicTitles = new Map<string, string>();
   const sections: Section[] = [];

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../text/hash.ts';
 
 /** Enough to notice a change. Spacing and line endings are none. */
 export function fingerprint(text: string): string {
-  return createHash('sha256').update(text.replace(/\s+/g, ' ').trim()).digest('hex').slice(0, 8);
+  return sha256(text.replace(/\s+/g, ' ').trim()).slice(0, 8);
 }

@@ -9,6 +9,7 @@ import { readInput } from '../limits.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { readYaml, YAML_LIMITS } from '../text/yaml.ts';
 import { COMPLEXITIES } from './complexity.ts';
 import { fingerprint } from './fingerprint.ts';
 import { PLAN_FILE } from './plan.ts';
@@ -38,7 +39,9 @@ const YAML_OPTIONS = { schema: 'failsafe', uniqueKeys: false, prettyErrors: fals
 export function readPlanFile(dir: string, stories: readonly Story[]): { document: Document; entries: PlanEntries } {
   const path = join(dir, PLAN_FILE);
   const lineCounter = new LineCounter();
-  const text = existsSync(path) ? readInput(path, 'plan file') : '';
+  const text = existsSync(path) ? readInput(path, 'plan file').replace(/\r\n?/g, '\n') : '';
+  // Composing recurses, so the shared reader gets to refuse a text that may be nested too deeply.
+  if (mayBeDeep(text)) readYaml(text, PLAN_FILE);
   const document = parseDocument(text, { ...YAML_OPTIONS, lineCounter }) as Document;
   const lineOf = (node: unknown): number => lineCounter.linePos((node as Node | null)?.range?.[0] ?? 0).line;
   const problems: Problem[] = [];
@@ -130,6 +133,11 @@ export function inferenceRecord(
 
 export function textOf(node: unknown): string | undefined {
   return isScalar(node) ? String(node.value ?? '').trim() : undefined;
+}
+
+/** A plan has no list within a list and no long indent. One that has either is read twice, which is slow but safe. */
+function mayBeDeep(text: string): boolean {
+  return /\[[^[\]]*\[|(?:\{[^{}]*){3}|[-?:] +[-?:] /.test(text) || text.includes(' '.repeat(YAML_LIMITS.nesting));
 }
 
 function needsPrint(needs: readonly string[]): string {
