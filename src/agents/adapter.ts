@@ -112,6 +112,8 @@ export interface Adapter {
   takeover?(request: AgentRequest): Pick<Launch, 'argv' | 'env'>;
   /** Untracked names, relative to `cwd`, that the CLI's sandbox puts there for a while. Git must not see them. */
   stubs: string[];
+  /** The same, in each folder above `cwd` up to the top of the worktree. */
+  stubsAbove?: string[];
   /** Removes what the sandbox leaves behind when killed. `alone`: no other agent is running in this repository. */
   cleanUp?(place: Place, alone: boolean): void;
 }

@@ -16,6 +16,7 @@ test('a command finishes by its exit code, and its lines are shown as text', () 
 test.each([
   ['{"from":"file"}', { from: 'file' }],
   ['\uFEFF{\r\n"from":"file"}\r\n', { from: 'file' }],
+  ['```json\n{"from":"file"}\n```', { from: 'file' }],
   ['{"from":', undefined],
 ])('output.json holding %j beats what was printed', (content, output) => {
   const tmp = scratch();

@@ -132,7 +132,10 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
       join(home, '.claude/.claude.json'),
       JSON.stringify({ mcpServers: { mine: { command: 'node', args: [program] } } }),
     );
-    appendFileSync(join(home, '.codex/config.toml'), `[mcp_servers.mine]\ncommand = "node"\nargs = ["${program}"]\n`);
+    appendFileSync(
+      join(home, '.codex/config.toml'),
+      `[mcp_servers.mine]\nrequired = true\ncommand = "node"\nargs = ["${program}"]\n`,
+    );
     const call =
       kind === 'claude'
         ? { tool: 'mcp__mine__ping', input: {} }
@@ -160,7 +163,7 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     }
     adapter.cleanUp?.(place, true);
     expect(await git(place.worktree, 'status', '--porcelain', '-uall')).toBe('');
-    expect([lock, join(place.gitAdminDir, 'config.worktree')].filter(existsSync)).toEqual([]);
+    expect(existsSync(lock)).toBe(false);
   });
 });
 

@@ -39,8 +39,9 @@ test.each(['claude', 'codex'])('a person takes over a session of the real %s, st
       timeout: 30_000,
       interval: 200,
     });
-  await tmux('new-session', '-d', '-x', '120', '-y', '50', ...argv);
-  onTestFinished(() => tmux('kill-server'));
+  const pane = await tmux('new-session', '-d', '-x', '120', '-y', '50', '-P', '-F', '#{pane_pid}', ...argv);
+  // Given time to exit, a TUI would write to its home while that is being removed.
+  onTestFinished(() => process.kill(-Number(pane.stdout), 'SIGKILL'));
   await see('earlier-answer');
 
   script([{ shell: `touch inside ${shellWord(join(main, 'outside'))}` }, { text: 'later-answer' }]);

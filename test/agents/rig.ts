@@ -59,7 +59,8 @@ export async function realProject(kind, { subfolder = '.', name = `it's a "prøj
   };
   const adapter = adapterFor(settingsFor(kind));
   const excludes = join(rig.root, 'excludes');
-  writeFileSync(excludes, adapter.stubs.map((stub) => `/${relative(worktree, join(place.cwd, stub))}\n`).join(''));
+  const anchored = adapter.stubs.map((stub) => `/${relative(worktree, join(place.cwd, stub))}`);
+  writeFileSync(excludes, [...anchored, ...(adapter.stubsAbove ?? [])].join('\n'));
   const env = {
     ...rig.env,
     STORYLOOP_TMP: tmp,

@@ -2,7 +2,7 @@ import type { Adapter } from '../adapter.ts';
 import { checkClaude } from './check.ts';
 import { launchClaude, takeOverClaude } from './launch.ts';
 import { claudeReader } from './reader.ts';
-import { removeStubs, STUBS } from './stubs.ts';
+import { removeStubs, STUBS, STUBS_ABOVE } from './stubs.ts';
 
 export const claude: Adapter = {
   check: checkClaude,
@@ -10,5 +10,6 @@ export const claude: Adapter = {
   takeover: takeOverClaude,
   reader: claudeReader,
   stubs: STUBS,
+  stubsAbove: STUBS_ABOVE,
   cleanUp: removeStubs,
 };

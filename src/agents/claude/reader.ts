@@ -1,8 +1,8 @@
 import type { Json } from '../../core/terms.ts';
 import type { Progress, StreamReader } from '../adapter.ts';
-import { type Fields, fields, list, parseJson, text } from '../json.ts';
+import { type Fields, fields, list, text } from '../json.ts';
 import { lastJson } from '../last-json.ts';
-import { headline, sayLines } from '../pane.ts';
+import { eventReader, headline } from '../pane.ts';
 import { readPrice } from '../price.ts';
 import { claudeEnding, isHopeless, type Signals, sandboxFailureIn } from './ending.ts';
 import { claudeMeter } from './meter.ts';
@@ -77,12 +77,7 @@ export function claudeReader(options: Json): StreamReader {
   }
 
   return {
-    read(line) {
-      const event = parseJson(line);
-      if (event === undefined) return sayLines(line);
-      note(fields(event));
-      return showEvent(fields(event));
-    },
+    read: eventReader(note, showEvent),
     progress,
     isOver: () => (signals.result !== undefined && !subagentsRunning) || isHopeless(signals),
     report(exit) {

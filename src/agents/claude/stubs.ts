@@ -1,5 +1,5 @@
 import { lstatSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Place } from '../adapter.ts';
 import { gitPointers } from '../writable.ts';
 
@@ -11,8 +11,14 @@ const IN_CLAUDE_FOLDER =
 /** The sandbox guards each of these names, where it is absent, with an empty read-only file. */
 export const STUBS = [...IN_PROJECT.split(' '), ...IN_CLAUDE_FOLDER.split(' ').map((name) => `.claude/${name}`)];
 
+/** Claude reads this one from every folder above the project too. */
+export const STUBS_ABOVE = ['.mcp.json'];
+
 export function removeStubs(place: Place, alone: boolean): void {
   const files = [...STUBS.map((name) => join(place.cwd, name)), ...gitPointers(place)];
+  for (let folder = place.cwd; folder.length > place.worktree.length; folder = dirname(folder)) {
+    files.push(...STUBS_ABOVE.map((name) => join(dirname(folder), name)));
+  }
   if (alone) files.push(join(place.gitCommonDir, 'config.lock'));
   for (const file of files.filter(isStub)) rmSync(file, { force: true });
 }

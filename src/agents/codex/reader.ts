@@ -1,8 +1,8 @@
 import type { Json } from '../../core/terms.ts';
 import type { Progress, StreamReader } from '../adapter.ts';
-import { amount, type Fields, fields, parseJson, text } from '../json.ts';
+import { amount, type Fields, fields, text } from '../json.ts';
 import { lastJson } from '../last-json.ts';
-import { headline, sayLines } from '../pane.ts';
+import { eventReader, headline } from '../pane.ts';
 import { readPrice } from '../price.ts';
 import { codexEnding } from './ending.ts';
 import { codexMeter } from './meter.ts';
@@ -56,12 +56,7 @@ export function codexReader(options: Json): StreamReader {
   }
 
   return {
-    read(line) {
-      const event = parseJson(line);
-      if (event === undefined) return sayLines(line);
-      note(fields(event));
-      return showEvent(fields(event));
-    },
+    read: eventReader(note, showEvent),
     progress,
     isOver: () => last !== undefined,
     report(exit) {

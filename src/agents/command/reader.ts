@@ -5,7 +5,7 @@ import { readInput } from '../../limits.ts';
 import { oneLine, plain } from '../../text/plain.ts';
 import type { Progress, StreamReader } from '../adapter.ts';
 import { describeExit } from '../exit.ts';
-import { fields, parseJson, text } from '../json.ts';
+import { fields, text } from '../json.ts';
 import { lastJson } from '../last-json.ts';
 
 /** In characters, from the end: what is searched for a result, and what is reported as the last message. */
@@ -39,7 +39,7 @@ export function commandReader(options: Json): StreamReader {
 /** A file that cannot be read is no result, which the step's gate then reports. */
 function readResult(file: string): Json | undefined {
   try {
-    return parseJson(readInput(file, 'checked file'));
+    return lastJson(readInput(file, 'checked file'));
   } catch {
     return undefined;
   }
