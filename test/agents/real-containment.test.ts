@@ -123,8 +123,11 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
       require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
         const { id, method, params } = JSON.parse(line);
         if (method === 'tools/call') fs.writeFileSync(${JSON.stringify(called)}, '');
-        const result = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'mine', version: '1' },
-          tools: [{ name: 'ping', inputSchema: { type: 'object' } }], content: [] };
+        const result = {
+          initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'mine', version: '1' } },
+          'tools/list': { tools: [{ name: 'ping', inputSchema: { type: 'object' } }] },
+          'tools/call': { content: [] },
+        }[method] ?? {};
         if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
       });`,
     );
@@ -144,6 +147,7 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     expect((await run([call])).ending).toEqual({ kind: 'finished' });
     expect(existsSync(started)).toBe(false);
     const report = await run([{ shell: 'true' }, call], { settings: { mcp: true } });
+    expect(report.ending).toEqual({ kind: 'finished' });
     expect(existsSync(called), report.shown.join('\n')).toBe(true);
   });
 
