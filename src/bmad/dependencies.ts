@@ -9,8 +9,8 @@ export interface Declaration {
 
 const LABELS =
   'pre-?requisites?|pre-?reqs?|depends[ _-]on|(?:story )?dependenc(?:y|ies)|blocked by|d[eé]pendances?|pr[eé]-?requis|dependencias|abhängigkeiten|voraussetzungen|依赖|前置条件';
-const STARTS_WITH_LABEL = new RegExp(`^[^\\p{L}\\p{N}]{0,12}(?:${LABELS})`, 'iu');
-const LABELLED = new RegExp(`^[^\\p{L}\\p{N}]{0,12}(?:${LABELS})(?: ?[:：](.*)|$)`, 'iu');
+const HAS_LABEL = new RegExp(`(?:^| \\| )[^a-z\\d]{0,12}(?:${LABELS})`, 'i');
+const LABELLED = new RegExp(`^[^a-z\\d]{0,12}(?:${LABELS})(?: ?[:：](.*)|$)`, 'i');
 const LIST_MARK = /^(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s)?/;
 const OTHER_FIELD = /^(?:\*\*[^*]{1,60}(?:[:：]\*\*|\*\*\s?[:：])|[\p{L} ]{1,40}[:：])/u;
 const UNFINISHED = /(?:[,&+]|\band|\bstor(?:y|ies))$/i;
@@ -33,7 +33,8 @@ export function findDeclaration(body: readonly Line[]): Declaration | undefined 
 
 /** The field may share its line with others: `**Size:** M | **Depends on:** 1.1`. */
 function labelledValue(text: string): string | undefined {
-  const field = text.split(' | ').find((part) => STARTS_WITH_LABEL.test(part));
+  if (!HAS_LABEL.test(text)) return undefined;
+  const field = text.split(' | ').find((part) => HAS_LABEL.test(part));
   if (field === undefined) return undefined;
   const match = LABELLED.exec(withoutMarkup(field));
   return match ? (match[1] ?? '').trim() : undefined;
@@ -46,9 +47,8 @@ function readItems(body: readonly Line[], start: number, value: string): { items
   const items = value === '' ? [] : [[value]];
   let last = start;
   for (let index = start + 1; index < body.length; index++) {
-    const { text, level, indent } = body[index] as Line;
-    if (text === '') continue;
-    const adjacent = index === last + 1;
+    const { text, level, indent, number } = body[index] as Line;
+    const adjacent = number === (body[last] as Line).number + 1;
     const current = items.at(-1);
     if (level > 0) break;
     if (LIST_MARK.test(text)) {

@@ -1,4 +1,4 @@
-/** A line of Markdown that is neither code nor a comment. */
+/** A line of Markdown that is neither blank, code nor a comment. */
 export interface Line {
   number: number;
   /** A heading's level, else 0. */
@@ -13,8 +13,10 @@ export function proseLines(source: readonly string[]): Line[] {
   const lines: Line[] = [];
   let fence: string | undefined;
   let inComment = false;
-  for (const [index, raw] of source.entries()) {
+  for (let index = 0; index < source.length; index++) {
+    const raw = source[index] as string;
     const text = raw.trim();
+    if (text === '') continue;
     const marks = /^(?:`{3,}|~{3,})/.exec(text)?.[0];
     if (fence !== undefined) {
       if (marks === text && marks.startsWith(fence)) fence = undefined;
@@ -33,8 +35,7 @@ export function proseLines(source: readonly string[]): Line[] {
 
 /** Without emphasis and code marks, and with single spaces. An underscore inside a word stays. */
 export function withoutMarkup(text: string): string {
-  return text
-    .replace(/[*`]|~~|(?<![\p{L}\p{N}])__?|__?(?![\p{L}\p{N}])/gu, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+  const bare = text.replace(/[*`]+|~~/g, '');
+  const unstressed = bare.includes('_') ? bare.replace(/(?<![\p{L}\p{N}])__?|__?(?![\p{L}\p{N}])/gu, '') : bare;
+  return unstressed.replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }

@@ -34,6 +34,7 @@ const STORY =
   /^(?:user )?(?:story|histoire|historia|história|故事) ?#?((?:[a-z]{1,12}-?)?\d+[a-z]?(?:[.-]\d+[a-z]?){0,3})(?![a-z\d])(.*)/i;
 const NAMED_STORY = /^((?:STORY|story)(?:-[A-Za-z\d]+)+|[A-Z]{2,12}-\d+[A-Za-z]?)(?![\w-])(.*)/;
 const EPIC = /^(?:epic|épic|épopée|épica|épico|史诗) ?((?:[a-z]{1,12}-)?\d+[a-z]?(?:\.\d+)?)(?![a-z\d])(.*)/i;
+const BOLD_WITH_NUMBER = /^\*\*[^*\d]{1,30}\d/;
 const SEPARATOR = /^ ?[:：.—–-]+ ?/;
 const REMOVED = /[[(](?:removed|deleted|cancell?ed|dropped)\b/i;
 
@@ -42,7 +43,8 @@ export function parseEpics(file: string, text: string): EpicsFile {
   const lines = proseLines(source);
   const epicTitles = new Map<string, string>();
   const sections: Section[] = [];
-  const headedIds = new Set(lines.flatMap((line) => (line.level > 0 && storyHeading(line)?.id) || []));
+  const headings = new Map(lines.filter(({ level }) => level > 0).map((line) => [line, storyHeading(line)]));
+  const headedIds = new Set([...headings.values()].flatMap((heading) => heading?.id ?? []));
   let open: { heading: StoryHeading; start: Line; body: Line[] } | undefined;
   let outerLevel = 0;
 
@@ -68,7 +70,7 @@ export function parseEpics(file: string, text: string): EpicsFile {
     const inside = open !== undefined && line.level > open.heading.level;
     const heading =
       line.level > 0
-        ? (storyHeading(line) ?? (inside ? undefined : storyHeading(line, NAMED_STORY)))
+        ? (headings.get(line) ?? (inside ? undefined : storyHeading(line, NAMED_STORY)))
         : boldHeading(line, outerLevel + 1, headedIds);
     if (heading && !(inside && heading.id === open?.heading.id)) {
       close(line.number);
@@ -93,6 +95,7 @@ export function parseEpics(file: string, text: string): EpicsFile {
 
 /** One spelling for `2.3`, `2-3` and `02.03`, so that headings, references and keys can be compared. */
 export function canonicalId(id: string): string {
+  if (/^[1-9]\d*(?:\.[1-9]\d*)?$/.test(id)) return id;
   return id
     .normalize()
     .toLowerCase()
@@ -107,7 +110,7 @@ function storyHeading(line: Line, pattern = STORY): StoryHeading | undefined {
 
 /** A bold line starts a story, unless it only mentions one that has a real heading, or leads a sentence among such. */
 function boldHeading(line: Line, level: number, headedIds: Set<string>): StoryHeading | undefined {
-  if (!line.text.startsWith('**')) return undefined;
+  if (!BOLD_WITH_NUMBER.test(line.text)) return undefined;
   const [, id, rest = ''] = STORY.exec(headingText(line)) ?? [];
   if (id === undefined || !SEPARATOR.test(rest) || headedIds.has(canonicalId(id))) return undefined;
   if (headedIds.size > 0 && !line.text.endsWith('**')) return undefined;
