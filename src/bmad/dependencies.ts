@@ -9,8 +9,10 @@ export interface Declaration {
 
 const LABELS =
   'pre-?requisites?|pre-?reqs?|depends[ _-]on|(?:story )?dependenc(?:y|ies)|blocked by|d[eé]pendances?|pr[eé]-?requis|dependencias|abhängigkeiten|voraussetzungen|依赖|前置条件';
-const HAS_LABEL = new RegExp(`(?:^| \\| )[^a-z\\d]{0,12}(?:${LABELS})`, 'i');
-const LABELLED = new RegExp(`^[^a-z\\d]{0,12}(?:${LABELS})(?: ?[:：](.*)|$)`, 'i');
+/** Bullets, emphasis and emoji. A word before the label changes its meaning, as in "External dependencies". */
+const ORNAMENT = '[^a-z\\d\\u00c0-\\u1fff\\u3040-\\ud7ff]{0,12}';
+const HAS_LABEL = new RegExp(`(?:^| \\| )${ORNAMENT}(?:${LABELS.replaceAll(' ', '\\s')})`, 'i');
+const LABELLED = new RegExp(`^${ORNAMENT}(?:${LABELS})(?: ?[:：](.*)|$)`, 'i');
 const LIST_MARK = /^(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s)?/;
 const OTHER_FIELD = /^(?:\*\*[^*]{1,60}(?:[:：]\*\*|\*\*\s?[:：])|[\p{L} ]{1,40}[:：])/u;
 const UNFINISHED = /(?:[,&+]|\band|\bstor(?:y|ies))$/i;

@@ -68,6 +68,9 @@ test.each([
   ['_Dependencies:_\u00a01.1', '1.1'],
   ['#### Prerequisites\n\n1. Story 1.1\n2. Story 1.2', '1.1 1.2'],
   ['**Size:** M | **Depends on:** 1.1 | **Points:** 1.2', '1.1'],
+  ['**Depends\u00a0on:** 1.1', '1.1'],
+  ['External dependencies: None', null],
+  ['外部依赖：无', null],
   ['**Prerequisite for:** Story 3.3', null],
   ['Prerequisites: the login\nDependencies: None', null],
 ])('the label in %j gives %j', (body, expected) => {
