@@ -24,3 +24,16 @@ function ofKind(kind: string): Adapter {
     fix: `Use one of ${[...ADAPTERS.keys()].join(', ')} in .storyloop/config.yaml.`,
   });
 }
+
+/** The files that an agent's sandbox may put in a worktree, from its top. `prefix` is the project's folder there. */
+export function stubPaths(settings: AgentSettings, prefix: string): string[] {
+  const { stubs, stubsAbove = [] } = adapterFor(settings);
+  const folders = prefix.split('/').slice(0, -1);
+  const above = folders.map((_, depth) =>
+    folders
+      .slice(0, depth)
+      .map((name) => `${name}/`)
+      .join(''),
+  );
+  return [...stubs.map((stub) => prefix + stub), ...above.flatMap((folder) => stubsAbove.map((stub) => folder + stub))];
+}

@@ -1,0 +1,107 @@
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+
+export interface GitOptions {
+  input?: string;
+  env?: Record<string, string>;
+}
+
+export interface GitResult {
+  ok: boolean;
+  bytes: Buffer;
+  /** Standard output, less its final line break. */
+  out: string;
+  error: string;
+}
+
+/** Housekeeping and remembered resolutions are the user's affair, and break under parallel worktrees. */
+export const QUIET_GIT = ['gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false'].flatMap((c) => ['-c', c]);
+const OWN_CALLS = [
+  ...QUIET_GIT,
+  '-c',
+  'core.hooksPath=/dev/null',
+  '-c',
+  'submodule.recurse=false',
+  '--no-optional-locks',
+];
+
+/** Set when storyloop is called from a hook or an alias. They would point every call at one checkout. */
+const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE)$/;
+
+/** Locks on our refs, our branches and our worktrees. No other lock is ever removed. */
+const OWN_LOCK =
+  /'([^\n]*\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)[^\n]*\.lock)': File exists/;
+const LOCK_WAIT_MS = 3000;
+const MOST_STALE_LOCKS = 4;
+
+export function userEnvironment(): Record<string, string> {
+  const entries = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
+  return Object.fromEntries(entries) as Record<string, string>;
+}
+
+let environment: Record<string, string> | undefined;
+
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await tryGit(cwd, args, options);
+  if (!result.ok) throw new Error(`git ${args.join(' ').slice(0, 200)} failed in ${cwd}: ${result.error}`);
+  return result.out;
+}
+
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  for (let removed = 0; ; removed++) {
+    const result = await call(cwd, args, options);
+    const lock = result.ok ? undefined : OWN_LOCK.exec(result.error)?.[1];
+    if (lock === undefined || removed === MOST_STALE_LOCKS) return result;
+    for (let waited = 0; waited < LOCK_WAIT_MS && existsSync(lock); waited += 50) await sleep(50);
+    rmSync(lock, { force: true });
+  }
+}
+
+async function call(cwd: string, args: string[], { input, env }: GitOptions): Promise<GitResult> {
+  environment ??= { ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
+  const result = await execa('git', [...OWN_CALLS, ...args], {
+    cwd,
+    env: { ...environment, ...env },
+    extendEnv: false,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    reject: false,
+    // In a group of its own, git finishes what it began whatever signal ends us. Cut short, it leaves half a checkout.
+    detached: true,
+  });
+  const bytes = Buffer.from(result.stdout ?? []);
+  const error =
+    Buffer.from(result.stderr ?? [])
+      .toString()
+      .trim() ||
+    (result.shortMessage ?? '');
+  return { ok: !result.failed, bytes, out: bytes.toString().replace(/\n$/, ''), error };
+}
+
+/** The items of `-z` output. */
+export function splitNul(output: string): string[] {
+  return output.split('\0').filter((item) => item !== '');
+}
+
+/** Runs a command on any number of paths, each taken as it stands. */
+export function gitOnPaths(cwd: string, args: string[], paths: string[]): Promise<string> {
+  const fromInput = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+  return git(cwd, ['--literal-pathspecs', ...args, ...fromInput], { input: paths.join('\0') });
+}
+
+/** A file as a checkout of this commit would have it, or undefined if the commit has none. */
+export async function fileAt(cwd: string, commit: string, path: string): Promise<Buffer | undefined> {
+  const result = await tryGit(cwd, ['cat-file', '--filters', `${commit}:${path}`]);
+  return result.ok ? result.bytes : undefined;
+}
+
+export async function resolveCommit(cwd: string, name: string): Promise<string | undefined> {
+  const result = await tryGit(cwd, ['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`]);
+  return result.ok ? result.out : undefined;
+}
+
+export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
+  return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).ok;
+}

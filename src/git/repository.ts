@@ -1,0 +1,73 @@
+import { UserError } from '../problem.ts';
+import { installCommand, isOnPath } from '../system/programs.ts';
+import { git, resolveCommit, tryGit } from './git.ts';
+
+export interface Repository {
+  top: string;
+  /** The project's folder from the top, ending in a slash; empty unless the project is part of a monorepo. */
+  prefix: string;
+  commonDir: string;
+  /** Of the user's checkout, which may itself be a linked worktree. */
+  gitDir: string;
+}
+
+export async function openRepository(projectDir: string): Promise<Repository> {
+  if (!isOnPath('git')) throw new UserError({ message: 'git is not installed.', fix: installCommand('git') });
+  const asked = ['--show-toplevel', '--git-common-dir', '--git-dir', '--show-prefix'];
+  const result = await tryGit(projectDir, ['rev-parse', '--path-format=absolute', ...asked]);
+  if (!result.ok) {
+    throw new UserError(
+      result.error.includes('not a git repository')
+        ? {
+            message: `${projectDir} is not in a git repository.`,
+            fix: 'git init && git add -A && git commit -m "Start"',
+          }
+        : { message: `git cannot open the repository: ${result.error}`, fix: 'Make `git status` work in this folder.' },
+    );
+  }
+  if (result.out.startsWith('--path-format')) {
+    throw new UserError({ message: 'This git is older than 2.31.', fix: installCommand('git') });
+  }
+  const [top = '', commonDir = '', gitDir = '', prefix = ''] = result.out.split('\n');
+  return { top, prefix, commonDir, gitDir };
+}
+
+export async function headCommit({ top }: Repository): Promise<string> {
+  const commit = await resolveCommit(top, 'HEAD');
+  if (commit) return commit;
+  throw new UserError({
+    message: 'The repository has no commit yet, and agents work on copies of a commit.',
+    fix: 'git add -A && git commit -m "Start"',
+  });
+}
+
+/** Undefined on a detached HEAD. */
+export async function currentBranch({ top }: Repository): Promise<string | undefined> {
+  const result = await tryGit(top, ['symbolic-ref', '-q', 'HEAD']);
+  return result.ok ? result.out.replace(/^refs\/heads\//, '') : undefined;
+}
+
+export interface BranchTip {
+  commit: string;
+  /** Where it is checked out, or empty. */
+  checkout: string;
+}
+
+export async function branchTip({ top }: Repository, branch: string): Promise<BranchTip | undefined> {
+  const ref = `refs/heads/${branch}`;
+  const listed = await git(top, ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref]);
+  const [name, commit = '', checkout = ''] = listed.split('\n')[0]?.split('\0') ?? [];
+  return name === ref ? { commit, checkout } : undefined;
+}
+
+/** The refs at or under these prefixes, by their full names. */
+export async function listRefs({ top }: Repository, ...prefixes: string[]): Promise<Map<string, string>> {
+  const listed = await git(top, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes]);
+  return new Map([...listed.matchAll(/^(\S+) (\w+)$/gm)].map(([, name = '', commit = '']) => [name, commit]));
+}
+
+/** Sets refs, or deletes those given as undefined, in one transaction. */
+export async function updateRefs({ top }: Repository, refs: Record<string, string | undefined>): Promise<void> {
+  const lines = Object.entries(refs).map(([ref, to]) => (to ? `update ${ref} ${to}\n` : `delete ${ref}\n`));
+  if (lines.length > 0) await git(top, ['update-ref', '--stdin'], { input: lines.join('') });
+}

@@ -1,0 +1,57 @@
+import { join, parse } from 'node:path';
+import type { Finished } from '../bmad/tracker.ts';
+import { readIfPresent, writeWhole } from '../workspace/files.ts';
+import { artifactCopies, carryFiles, listCopies, listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { baseCopies, type Leased } from '../workspace/worktree.ts';
+import { replaceFile } from './apply.ts';
+
+/** Takes the user's ignored artifacts to the run's tip, where the run has not changed them itself. */
+export async function followArtifacts({ run, tracker, carriesArtifacts }: Workspace): Promise<void> {
+  if (!tracker || !carriesArtifacts) return;
+  const { tip, base } = artifactCopies(run);
+  carryFiles({ base, from: run.projectDir, onto: tip }, await listIgnoredArtifacts(run.projectDir, tracker));
+}
+
+/** Returns what takes a task's ignored artifacts to the run's tip, in one go, so that no new story sees half of it. */
+export async function prepareToLandArtifacts(
+  { run, tracker, carriesArtifacts }: Workspace,
+  worktree: Leased,
+  finished: Finished | undefined,
+): Promise<() => void> {
+  if (!tracker || !carriesArtifacts) return () => {};
+  const paths = await listIgnoredArtifacts(worktree.projectDir, tracker);
+  const hop = { base: baseCopies(worktree), from: worktree.projectDir, onto: artifactCopies(run).tip };
+  const shared = paths.filter((path) => tracker.sharedFiles.includes(path));
+  return () => {
+    const own = paths.filter((path) => !shared.includes(path));
+    carryFiles(hop, own, (path, { changed, onto }) => {
+      if (onto && !tracker.isRegenerated(path)) writeWhole(join(hop.onto, sibling(path, 'earlier')), onto);
+      return changed;
+    });
+    for (const path of shared) {
+      const [base, changed, onto] = [hop.base, hop.from, hop.onto].map((dir) => readIfPresent(join(dir, path)));
+      replaceFile(join(hop.onto, path), tracker.finish(path, { base, changed, onto }, finished));
+    }
+  };
+}
+
+/** Takes the run's ignored artifacts to the user's checkout. Returns where ours went because the user had edited theirs. */
+export function deliverArtifacts({ run, tracker, carriesArtifacts }: Workspace): string[] {
+  if (!tracker || !carriesArtifacts) return [];
+  const { tip, base } = artifactCopies(run);
+  const setAside: string[] = [];
+  carryFiles({ base, from: tip, onto: run.projectDir }, listCopies(tip), (path, versions) => {
+    if (tracker.sharedFiles.includes(path)) return tracker.carry(path, versions);
+    setAside.push(sibling(path, 'storyloop'));
+    writeWhole(join(run.projectDir, sibling(path, 'storyloop')), versions.changed ?? '');
+    return versions.onto;
+  });
+  return setAside;
+}
+
+/** It does not end in `.md`, so that nothing takes it for a story file. */
+function sibling(path: string, label: string): string {
+  const { dir, base } = parse(path);
+  return join(dir, `${base}.${label}`);
+}

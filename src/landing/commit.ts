@@ -1,0 +1,71 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { git, QUIET_GIT } from '../git/git.ts';
+import { runShell } from '../system/shell.ts';
+import { plain } from '../text/plain.ts';
+import { readIfPresent } from '../workspace/files.ts';
+import type { ShellContext } from '../workspace/setup.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Leased } from '../workspace/worktree.ts';
+
+/** The most that commitlint's usual rules allow. */
+const LONGEST_SUBJECT = 100;
+
+export type Committed =
+  | { commit: string; tree: string }
+  /** Only a `pre-commit` hook judges the code, so only that refusal is one for an agent to mend. */
+  | { refusedBy: 'pre-commit' | 'commit-msg' | 'git'; output: string };
+
+/** Commits what is staged, with the user's hooks and signing. */
+export async function commitStaged(
+  { run, env, secrets, config }: Workspace,
+  worktree: Leased,
+  { message, key }: { message: string; key: string },
+  { signal, logFile }: ShellContext,
+): Promise<Committed> {
+  const trace = join(worktree.metaDir, 'commit-trace');
+  rmSync(trace, { force: true });
+  const result = await runShell(
+    ['git', ...QUIET_GIT, 'commit', '-q', '--allow-empty', '--cleanup=whitespace', '-F', '-'],
+    {
+      cwd: worktree.dir,
+      env: { ...env, GIT_TRACE2_EVENT: trace },
+      input: `${fitSubject(plain(message).trim())}\n\n${trailer(run.id, key)}\n`,
+      timeoutMs: config.verifyTimeoutMs,
+      secrets,
+      signal,
+      logFile,
+    },
+  );
+  const traced = readIfPresent(trace)?.toString() ?? '';
+  rmSync(trace, { force: true });
+  if (!result.ok) return { refusedBy: failedHook(traced), output: result.output };
+  const [commit = '', tree = '', parent] = (
+    await git(worktree.dir, ['rev-parse', 'HEAD', 'HEAD^{tree}', 'HEAD^'])
+  ).split('\n');
+  if (parent === worktree.record.lease.base) return { commit, tree };
+  return { refusedBy: 'git', output: 'A hook made a commit of its own, so the story would not be one commit.' };
+}
+
+export function trailer(run: string, key: string): string {
+  return `Storyloop-Id: ${run}/${key}`;
+}
+
+function fitSubject(message: string): string {
+  const [subject = '', ...body] = message.split('\n');
+  const fitted =
+    subject.length <= LONGEST_SUBJECT ? subject : subject.slice(0, LONGEST_SUBJECT + 1).replace(/(?<=: .*) \S*$/, '');
+  return [fitted.replace(/[\s.]+$/, ''), ...body].join('\n');
+}
+
+/** Git's exit code and text are the same for every hook; its trace names the one that failed. */
+function failedHook(trace: string): 'pre-commit' | 'commit-msg' | 'git' {
+  const hooks = [...trace.matchAll(/"sid":"([^"/]+)".*"child_id":(\d+),.*"hook_name":"([\w-]+)"/g)];
+  const [, sid, child, name] = hooks.at(-1) ?? [];
+  const passed = trace
+    .split('\n')
+    .some(
+      (line) => line.includes(`"sid":"${sid}"`) && line.includes(`"child_id":${child},`) && line.includes('"code":0,'),
+    );
+  return !passed && (name === 'pre-commit' || name === 'commit-msg') ? name : 'git';
+}

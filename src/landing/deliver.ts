@@ -1,0 +1,174 @@
+import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
+import { git, resolveCommit, tryGit } from '../git/git.ts';
+import type { BranchTip } from '../git/repository.ts';
+import { shellWord } from '../text/plain.ts';
+import { readIfPresent, readRecord, writeRecord } from '../workspace/files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { replaceFile } from './apply.ts';
+import { sharedFilesOf } from './replay.ts';
+
+/** Why the branch cannot be moved now. Delivery is tried again later. */
+export interface Obstacle {
+  reason: string;
+  fix: string;
+}
+
+/** Written before the user's checkout is touched, so that a delivery that was cut short can be finished. */
+interface Intent {
+  branch: string;
+  checkout: string;
+  from: string;
+  to: string;
+  /** Shared files with uncommitted edits, from the project's folder. Git is made to pass over them. */
+  edited: string[];
+}
+
+const OPERATIONS = ['MERGE_HEAD', 'REVERT_HEAD', 'CHERRY_PICK_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+const FAST_FORWARD = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
+const MOST_FILES_NAMED = 10;
+
+/** Fast-forwards the user's branch to `to`, and leaves all that they have not committed as it is. */
+export async function deliver(
+  workspace: Workspace,
+  branch: string,
+  user: BranchTip,
+  to: string,
+): Promise<Obstacle | undefined> {
+  const { top } = workspace.repo;
+  const obstacle = user.checkout
+    ? await deliverInCheckout(workspace, { branch, checkout: user.checkout, from: user.commit, to, edited: [] })
+    : await deliverToRef(top, branch, to);
+  if (obstacle || (await resolveCommit(top, `refs/heads/${branch}`)) === to) return obstacle;
+  return {
+    reason: `${branch} is not where it was moved to: another branch may have been checked out at that moment, and moved instead.`,
+    fix: 'Look at `git reflog`, then: storyloop resume',
+  };
+}
+
+/** Unlike `update-ref`, a fetch refuses a branch that is being rebased or bisected. */
+async function deliverToRef(top: string, branch: string, to: string): Promise<Obstacle | undefined> {
+  const options = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  const fetched = await tryGit(top, ['fetch', ...options, '.', `${to}:refs/heads/${branch}`]);
+  return fetched.ok
+    ? undefined
+    : { reason: `git will not move ${branch}: ${fetched.error}`, fix: 'Finish what git is doing there.' };
+}
+
+async function deliverInCheckout(workspace: Workspace, intent: Intent): Promise<Obstacle | undefined> {
+  const { repo, tracker } = workspace;
+  const { branch, checkout, from, to } = intent;
+  const gitDir = checkout === repo.top ? repo.gitDir : await git(checkout, ['rev-parse', '--absolute-git-dir']);
+  if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) {
+    return { reason: `A merge, rebase or the like is under way in ${checkout}.`, fix: 'Finish it or abort it.' };
+  }
+  const changes = await changesBetween(repo.top, from, to);
+  const dirty = await dirtyAmong(checkout, changes);
+  intent.edited = (tracker?.sharedFiles ?? []).filter((path) => dirty.get(repo.prefix + path) === ' M');
+  // Git itself would refuse all of these but an unstaged deletion, which it undoes in silence.
+  const inTheWay = [...dirty.keys()].filter((path) => !intent.edited.includes(path.slice(repo.prefix.length)));
+  if (inTheWay.length > 0) return uncommitted(inTheWay);
+
+  writeRecord(intentFile(workspace), intent);
+  await stageFrom(workspace, intent, to);
+  const stillThere = readIfPresent(join(gitDir, 'HEAD'))?.toString().trim();
+  const switched = stillThere !== `ref: refs/heads/${branch}` && stillThere !== 'ref: refs/heads/.invalid';
+  const merged = switched
+    ? undefined
+    : await tryGit(checkout, ['-c', `branch.${branch}.mergeOptions=`, ...FAST_FORWARD, to]);
+  await settle(workspace, intent, merged?.ok === true);
+  if (merged?.ok) return undefined;
+  return {
+    reason: merged ? `git will not move ${branch}: ${merged.error}` : `${branch} is no longer checked out.`,
+    fix: 'Move the files that git names out of the way, or remove its lock file if no git command is running.',
+  };
+}
+
+async function dirtyAmong(checkout: string, changes: FileChange[]): Promise<Map<string, string>> {
+  const paths = new Set(changes.map(({ path }) => path));
+  // Past a few hundred paths the command line is the limit, and a look at the whole tree costs no more.
+  const entries = await statusOf(checkout, [], paths.size <= 200 ? [...paths] : []);
+  const staged = await stagedAsDelivered(
+    checkout,
+    changes,
+    entries.filter(({ code }) => code[1] === ' ').map(({ path }) => path),
+  );
+  return new Map(
+    entries.filter(({ path }) => paths.has(path) && !staged.has(path)).map(({ path, code }) => [path, code]),
+  );
+}
+
+/** What a delivery that was cut short has put in place already is not in the way. */
+async function stagedAsDelivered(checkout: string, changes: FileChange[], paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const index = await git(checkout, ['ls-files', '-s', '-z']);
+  const staged = new Map([...index.matchAll(/\d+ (\w+) 0\t([^\0]+)\0/g)].map(([, oid, path]) => [path, oid]));
+  const same = changes.filter(({ path, kind, oid }) => staged.get(path) === (kind === 'deleted' ? undefined : oid));
+  return new Set(same.map(({ path }) => path).filter((path) => paths.includes(path)));
+}
+
+function uncommitted(paths: string[]): Obstacle {
+  const named = paths.slice(0, MOST_FILES_NAMED).map(shellWord).join(', ');
+  return {
+    reason: `You have uncommitted changes in files that the landed work also changes: ${named}${paths.length > MOST_FILES_NAMED ? ' and more' : ''}.`,
+    fix: 'Commit or stash them.',
+  };
+}
+
+/** With the incoming version in the index already, a merge leaves the edited file alone. */
+async function stageFrom({ repo }: Workspace, { checkout, edited }: Intent, commit: string): Promise<void> {
+  if (edited.length === 0) return;
+  const entries = await git(checkout, [
+    '--literal-pathspecs',
+    'ls-tree',
+    '-z',
+    commit,
+    '--',
+    ...edited.map((path) => repo.prefix + path),
+  ]);
+  await tryGit(checkout, ['update-index', '-z', '--index-info'], { input: entries });
+}
+
+async function settle(workspace: Workspace, intent: Intent, moved: boolean): Promise<void> {
+  const { repo, tracker } = workspace;
+  if (!moved) await stageFrom(workspace, intent, intent.from);
+  const shared = moved && intent.edited.length > 0 ? await sharedFilesOf(workspace, intent.from, intent.to) : [];
+  for (const { path, base, changed } of shared.filter((file) => intent.edited.includes(file.path))) {
+    const file = join(intent.checkout, repo.prefix, path);
+    replaceFile(file, tracker?.carry(path, { base, changed, onto: readIfPresent(file) }));
+  }
+  rmSync(intentFile(workspace));
+}
+
+/** Tidies up after a delivery that a crash cut short, so that the next one can go through. */
+export async function recoverDelivery(workspace: Workspace): Promise<void> {
+  const intent = readRecord<Intent>(intentFile(workspace));
+  if (!intent) return;
+  const head = existsSync(intent.checkout) ? await resolveCommit(intent.checkout, 'HEAD') : undefined;
+  if (head === intent.from) await stageWhatArrived(intent);
+  if (head === intent.from || head === intent.to) await settle(workspace, intent, head === intent.to);
+  else rmSync(intentFile(workspace));
+}
+
+/** A merge that was killed has written some files and not the index. */
+async function stageWhatArrived({ checkout, from, to }: Intent): Promise<void> {
+  const changes = await changesBetween(checkout, from, to);
+  const stats = (path: string): ReturnType<typeof lstatSync> =>
+    lstatSync(join(checkout, path), { throwIfNoEntry: false });
+  const files = changes.filter(({ path }) => stats(path)?.isFile() && !path.includes('\n'));
+  const hashed = await git(checkout, ['hash-object', '--stdin-paths'], {
+    input: files.map(({ path }) => `${path}\n`).join(''),
+  });
+  const oids = hashed.split('\n');
+  const arrived = [
+    ...files.filter(({ oid }, index) => oids[index] === oid),
+    ...changes.filter(({ kind, path }) => kind === 'deleted' && !stats(path)),
+  ];
+  const input = arrived.map(({ path }) => `${path}\0`).join('');
+  await tryGit(checkout, ['update-index', '--add', '--remove', '-z', '--stdin'], { input });
+}
+
+function intentFile({ run }: Workspace): string {
+  return join(run.dir, 'delivery.json');
+}

@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { knownStatus } from '../bmad/status.ts';
+import type { Finished } from '../bmad/tracker.ts';
+import { isAncestor, tryGit } from '../git/git.ts';
+import { readIfPresent } from '../workspace/files.ts';
+import { listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
+import { receiveArtifacts } from '../workspace/lease.ts';
+import { detectIn } from '../workspace/setup.ts';
+import { checkOut, restoreTree, saveWork, snapshot } from '../workspace/snapshot.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { baseCopies, type Leased, type Restore, updateLease } from '../workspace/worktree.ts';
+import { applyCommit, replaceFile, type SharedFile } from './apply.ts';
+
+/** A task's work, tried out on the run's tip. Until it is kept, a crash or `abandon` takes the worktree back. */
+export interface Trial {
+  formerBase: string;
+  conflicts: string[];
+  /** Makes the tip the task's base, with any conflict markers left for an agent. */
+  keep(): Promise<void>;
+  abandon(): Promise<void>;
+}
+
+/** With `finished`, the board is as the landing will commit it. */
+export async function tryOnTip(
+  workspace: Workspace,
+  worktree: Leased,
+  tip: string,
+  boardKey: string | undefined,
+  finished?: Finished,
+): Promise<Trial> {
+  const { tracker } = workspace;
+  const { lease } = worktree.record;
+  const ownStatus =
+    boardKey === undefined ? undefined : knownStatus(tracker?.statusOf(worktree.projectDir, boardKey) ?? '');
+  const [{ tree }, shared] = await Promise.all([
+    snapshot(workspace, worktree),
+    trackedSharedFiles(workspace, worktree),
+    adoptAgentsBase(worktree, tip),
+  ]);
+  const commit = await saveWork(workspace, worktree, tree);
+  const { base, setupTree, commands, conflicts: earlier } = lease;
+  const restore: Restore = { tree, lease: { base, setupTree, commands, conflicts: earlier } };
+  updateLease(worktree, { restore });
+  await checkOut(worktree, tip);
+  if (tip !== base) lease.commands = await detectIn(workspace, worktree);
+  const guardOthers = guardOtherStories(workspace, worktree, boardKey);
+  const { conflicts, onto } = await applyCommit(workspace, worktree, commit, shared, (path, versions) =>
+    tracker?.finish(path, versions, finished),
+  );
+  guardOthers();
+  Object.assign(lease, { base: tip, conflicts: [...earlier, ...conflicts] }, tip !== base && { setupTree: tip });
+
+  return {
+    formerBase: base,
+    conflicts,
+    abandon: () => restoreTree(worktree, restore),
+    async keep(): Promise<void> {
+      for (const { path, ...versions } of shared) {
+        replaceFile(
+          join(worktree.projectDir, path),
+          tracker?.finish(path, { ...versions, onto: onto.get(path) }, undefined),
+        );
+      }
+      if (boardKey !== undefined && ownStatus) tracker?.setStatus(worktree.projectDir, boardKey, ownStatus);
+      const kept = await snapshot(workspace, worktree);
+      updateLease(worktree, { restore: undefined });
+      for (const [path, content] of onto) replaceFile(join(baseCopies(worktree), path), content);
+      receiveArtifacts(workspace, worktree);
+      await saveWork(workspace, worktree, kept.tree);
+    },
+  };
+}
+
+/** Brings a task that was set aside up to date, so that it sees what the user and other stories have done since. */
+export async function catchUp(workspace: Workspace, worktree: Leased, tip: string, boardKey?: string): Promise<void> {
+  receiveArtifacts(workspace, worktree);
+  if (worktree.record.lease.base === tip) return;
+  const trial = await tryOnTip(workspace, worktree, tip, boardKey);
+  // A conflict is left for the landing, where an agent resolves it and the result is reviewed.
+  await (trial.conflicts.length > 0 ? trial.abandon() : trial.keep());
+}
+
+/** Ignored ones stay as the task has them, and are merged with the other ignored artifacts once it has landed. */
+async function trackedSharedFiles({ tracker, carriesArtifacts }: Workspace, worktree: Leased): Promise<SharedFile[]> {
+  if (!tracker) return [];
+  const ignored = carriesArtifacts ? await listIgnoredArtifacts(worktree.projectDir, tracker) : [];
+  return tracker.sharedFiles
+    .filter((path) => !ignored.includes(path))
+    .map((path) => ({
+      path,
+      base: readIfPresent(join(baseCopies(worktree), path)),
+      changed: readIfPresent(join(worktree.projectDir, path)),
+    }));
+}
+
+/** An agent that merged or rebased onto a newer tip has moved its base, and against the old one git sees false conflicts. */
+async function adoptAgentsBase(worktree: Leased, tip: string): Promise<void> {
+  const { base } = worktree.record.lease;
+  if (base === tip) return;
+  const common = await tryGit(worktree.dir, ['merge-base', 'HEAD', tip]);
+  if (common.ok && common.out !== base && (await isAncestor(worktree.dir, base, common.out))) {
+    updateLease(worktree, { base: common.out });
+  }
+}
+
+/** Where each story's status lies in a file of its own, git would take an agent's edit of another's along. */
+function guardOtherStories({ tracker }: Workspace, { projectDir }: Leased, own: string | undefined): () => void {
+  if (!tracker || tracker.sharedFiles.includes(tracker.layout.board)) return () => {};
+  const before = tracker.read(projectDir).stories.filter(({ key }) => key !== own);
+  return () => {
+    for (const { key, status } of before) {
+      const known = knownStatus(status);
+      if (known && tracker.statusOf(projectDir, key) !== status) tracker.setStatus(projectDir, key, known);
+    }
+  };
+}

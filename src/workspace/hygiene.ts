@@ -1,0 +1,59 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Verdict } from '../gates/check.ts';
+import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
+import { git } from '../git/git.ts';
+import { formatBytes } from '../limits.ts';
+import { isEnvFile } from './companions.ts';
+import { readIfPresent } from './files.ts';
+import type { Workspace } from './workspace.ts';
+import type { Leased, Snapshot } from './worktree.ts';
+
+export const LARGEST_NEW_FILE = 10 * 1024 * 1024;
+const INSTALLED = /^(?:.*\/)??(?:node_modules|\.venv|site-packages)(?=\/|$)/;
+const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
+const MOST_NAMED = 20;
+
+/** Holds for every step that writes, whatever its gate: the work is fit to be committed. */
+export async function checkHygiene(workspace: Workspace, worktree: Leased, { changes }: Snapshot): Promise<Verdict> {
+  const submodule = await changedSubmodule(worktree, changes);
+  if (submodule !== undefined) {
+    const evidence = `The submodule ${submodule} was changed, and storyloop cannot land that. Commit and push it by hand from ${worktree.dir}, and bring that commit to your branch.`;
+    return { ok: false, blocked: true, evidence };
+  }
+  const faults = [
+    ...new Set(changes.flatMap((change) => faultOf(workspace, worktree, change) ?? [])),
+    ...worktree.record.lease.conflicts
+      .filter((path) => MARKER.test(readIfPresent(join(worktree.dir, path))?.toString() ?? ''))
+      .map((path) => `${path} still has conflict markers. Resolve them.`),
+  ];
+  if (['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(worktree.adminDir, name)))) {
+    faults.push('A rebase was left half-done. Finish it or abort it.');
+  }
+  return faults.length === 0 ? { ok: true } : { ok: false, evidence: faults.slice(0, MOST_NAMED).join('\n') };
+}
+
+function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: FileChange): string | undefined {
+  if (path.startsWith(`${repo.prefix}.storyloop/`)) {
+    return `${path} was ${kind}, but the files in .storyloop are the user's alone. Put it back as it was.`;
+  }
+  if (kind !== 'added') return undefined;
+  const remedy = 'Delete it, or add it to .gitignore and run `git rm -r --cached` on it.';
+  const installed = INSTALLED.exec(path)?.[0];
+  if (installed) return `${installed} would be committed. ${remedy}`;
+  if (isEnvFile(path)) return `${path} would be committed, and such files hold secrets. ${remedy}`;
+  if (mode === SUBMODULE_MODE) {
+    return `${path} is a git repository of its own, so its files would not be committed. Delete ${path}/.git.`;
+  }
+  const size = lstatSync(join(dir, path), { throwIfNoEntry: false })?.size ?? 0;
+  if (size <= LARGEST_NEW_FILE) return undefined;
+  return `${path} has ${formatBytes(size)}, past the limit of ${formatBytes(LARGEST_NEW_FILE)} for a new file. ${remedy}`;
+}
+
+/** Edits inside a submodule miss the snapshot, and its commits exist only in this worktree. */
+async function changedSubmodule({ dir }: Leased, changes: FileChange[]): Promise<string | undefined> {
+  if (!existsSync(join(dir, '.gitmodules'))) return undefined;
+  const moved = changes.find(({ kind, mode }) => kind === 'modified' && mode === SUBMODULE_MODE)?.path;
+  const dirty = await git(dir, ['diff-files', '--raw', '-z', '--ignore-submodules=none']);
+  return moved ?? /:160000 [^\0]+\0([^\0]+)/.exec(dirty)?.[1];
+}

@@ -1,0 +1,80 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Tracker, Versions } from '../bmad/tracker.ts';
+import { git, splitNul, tryGit } from '../git/git.ts';
+import type { RunPaths } from '../journal/paths.ts';
+import { readIfPresent, sameBytes, writeWhole } from './files.ts';
+import type { WorkspaceBasis } from './workspace.ts';
+
+// Git cannot carry artifacts that it ignores, so they take the same way as commits, but as files: from the user's
+// checkout to the run's tip, to a worktree, and back. Beside each hop lies a base copy, for a three-way merge.
+
+/** The run's copies: as its landings have left them, and as they were when last in step with the user's. */
+export function artifactCopies(run: RunPaths): { tip: string; base: string } {
+  return { tip: join(run.dir, 'artifacts', 'tip'), base: join(run.dir, 'artifacts', 'base') };
+}
+
+export async function hasIgnoredArtifacts({ run, tracker }: WorkspaceBasis): Promise<boolean> {
+  if (!tracker) return false;
+  const { board, storiesDir, deferredFile } = tracker.layout;
+  const [wouldIgnore, ignored] = await Promise.all([
+    tryGit(run.projectDir, ['check-ignore', '--', board, deferredFile, join(storiesDir, '1-1-story.md')]),
+    listIgnoredArtifacts(run.projectDir, tracker),
+  ]);
+  return wouldIgnore.ok || ignored.length > 0 || existsSync(artifactCopies(run).tip);
+}
+
+/** Paths from the project's folder, in the user's checkout or in a worktree. */
+export async function listIgnoredArtifacts(projectDir: string, tracker: Tracker): Promise<string[]> {
+  const { board, storiesDir, planningDir, epicsFiles } = tracker.layout;
+  const outermost = (dir: string): string =>
+    dirname(dir) !== '.' && tracker.isArtifact(join(dirname(dir), 'any.file')) ? outermost(dirname(dir)) : dir;
+  const roots = [board, outermost(storiesDir), outermost(planningDir), ...epicsFiles].map(
+    (path) => `:(literal)${path}`,
+  );
+  const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...roots];
+  const isPlanning = (path: string): boolean =>
+    planningDir !== '.' && path.startsWith(`${planningDir}/`) && path.endsWith('.md');
+  return splitNul(await git(projectDir, [...args, ':(exclude,glob)**/node_modules/**'])).filter(
+    (path) =>
+      !path.endsWith('.DS_Store') && (tracker.isArtifact(path) || epicsFiles.includes(path) || isPlanning(path)),
+  );
+}
+
+export function listCopies(dir: string): string[] {
+  return existsSync(dir) ? globSync('**', { cwd: dir, dot: true }) : [];
+}
+
+export interface Hop {
+  base: string;
+  from: string;
+  onto: string;
+}
+
+/** What to write where both sides have changed a file; undefined leaves it for another time. */
+export type Resolver = (path: string, versions: Versions) => Buffer | undefined;
+
+/** Takes what `from` has changed since `base` over to `onto`. Doing it twice is as doing it once. */
+export function carryFiles(hop: Hop, paths: string[], resolve: Resolver = () => undefined): void {
+  for (const path of paths) {
+    const [base, changed] = [readIfPresent(join(hop.base, path)), readIfPresent(join(hop.from, path))];
+    if (!changed || sameBytes(changed, base)) continue;
+    const onto = readIfPresent(join(hop.onto, path));
+    const untouched = !onto || sameBytes(onto, base) || sameBytes(onto, changed);
+    const result = untouched ? changed : resolve(path, { base, changed, onto });
+    if (!result) continue;
+    if (!sameBytes(result, onto)) writeCopy(join(hop.onto, path), result, base !== undefined);
+    writeCopy(join(hop.base, path), changed, base !== undefined);
+  }
+}
+
+/** First copies come by the hundred and replace nothing, so they are spared the flush. */
+function writeCopy(file: string, content: Buffer, replaces: boolean): void {
+  if (replaces) {
+    writeWhole(file, content);
+    return;
+  }
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content);
+}

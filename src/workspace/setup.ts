@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { git, splitNul } from '../git/git.ts';
+import { UserError } from '../problem.ts';
+import { runShell, type ShellResult } from '../system/shell.ts';
+import { sha256 } from '../text/hash.ts';
+import type { Command, ProjectCommands } from './commands.ts';
+import { DEPENDENCY_DIRS, detectCommands } from './detect/detect.ts';
+import { readIfPresent } from './files.ts';
+import { withIgnores, writeIgnores } from './ignores.ts';
+import type { Workspace } from './workspace.ts';
+import { type Leased, updateLease } from './worktree.ts';
+
+/** On whose behalf a project's command runs. */
+export interface ShellContext {
+  /** The STORYLOOP_* variables for a worktree. */
+  variables(worktree: Leased): Record<string, string>;
+  signal?: AbortSignal;
+  logFile?: string;
+}
+
+/** The commands for the files that the worktree has staged. The config's win over those detected. */
+export async function detectIn({ config }: Workspace, { projectDir }: Leased): Promise<ProjectCommands> {
+  const files = existsSync(projectDir) ? splitNul(await git(projectDir, ['ls-files', '-z'])) : [];
+  const detected = detectCommands(projectDir, files);
+  const configured = (lines: string[] | undefined): Command[] | undefined => lines?.map((run) => ({ dir: '.', run }));
+  return {
+    setup: configured(config.setup) ?? detected.setup,
+    verify: configured(config.verify) ?? detected.verify,
+    setupInputs: detected.setupInputs,
+  };
+}
+
+/** Runs setup unless this worktree has had it for these lockfiles. Returns whether it ran. */
+export async function ensureSetup(
+  workspace: Workspace,
+  worktree: Leased,
+  { setup, setupInputs }: ProjectCommands,
+  shell: ShellContext,
+): Promise<boolean> {
+  const { record, projectDir } = worktree;
+  if (setup.length === 0) return false;
+  const fingerprint = (): string =>
+    sha256(JSON.stringify([setup, setupInputs.map((path) => sha256(readIfPresent(join(projectDir, path)) ?? ''))]));
+  const intact = record.setup?.made.every((path) => existsSync(join(worktree.dir, path)));
+  const wanted = fingerprint();
+  if (intact && record.setup?.fingerprint === wanted) return false;
+
+  const earlier = record.setup?.made ?? [];
+  record.setup = { fingerprint: '', made: earlier };
+  updateLease(worktree, {});
+  const before = new Set(await listUntracked(worktree));
+  for (const command of setup) {
+    const result = await runCommand(workspace, worktree, command, shell);
+    if (result.ok) continue;
+    throw new UserError({
+      message: `Setup failed: ${describeFailure(workspace, command, result)}`,
+      fix: 'Make that command work, or give the right ones as `setup: [...]` in .storyloop/config.yaml.',
+    });
+  }
+  const made = (await listUntracked(worktree)).filter((path) => !before.has(path) || earlier.includes(path));
+  record.setup = { fingerprint: wanted, made };
+  updateLease(worktree, { excluded: [...new Set([...record.lease.excluded, ...made])] });
+  writeIgnores(workspace, worktree);
+  return true;
+}
+
+/** Ignored and dependency folders as a whole; other files one by one, since a story may add to their folder. */
+async function listUntracked(worktree: Leased): Promise<string[]> {
+  const dependencies = DEPENDENCY_DIRS.map((name) => `--exclude=${name}/`);
+  const list = [...withIgnores(worktree), 'ls-files', '-z', '--others', '--exclude-standard', ...dependencies];
+  const lists = await Promise.all([git(worktree.dir, list), git(worktree.dir, [...list, '--ignored', '--directory'])]);
+  const paths = lists.flatMap(splitNul);
+  // Git also names a folder that merely holds nothing but ignored things.
+  return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
+}
+
+export function runCommand(
+  { env, secrets, config }: Workspace,
+  worktree: Leased,
+  { dir, run }: Command,
+  { variables, signal, logFile }: ShellContext,
+): Promise<ShellResult> {
+  return runShell(run, {
+    cwd: join(worktree.projectDir, dir),
+    // Husky's installer would write to the config that all worktrees share with the user's checkout.
+    env: { ...env, CI: '1', HUSKY: '0', ...variables(worktree) },
+    timeoutMs: config.verifyTimeoutMs,
+    secrets,
+    signal,
+    logFile,
+  });
+}
+
+export function commandLine({ dir, run }: Command): string {
+  return dir === '.' ? run : `cd ${dir} && ${run}`;
+}
+
+export function describeFailure(
+  { config }: Workspace,
+  command: Command,
+  { code, timedOut, output }: ShellResult,
+): string {
+  const minutes = +(config.verifyTimeoutMs / 60_000).toPrecision(3);
+  const ending = timedOut
+    ? `did not finish within ${minutes} minutes (verify_timeout)`
+    : `exited with ${code ?? 'a signal'}`;
+  return `\`${commandLine(command)}\` ${ending}.\n${output}`.trimEnd();
+}

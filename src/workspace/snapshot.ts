@@ -1,0 +1,104 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { stubPaths } from '../agents/adapters.ts';
+import { changesBetween, type FileChange, stagedChanges } from '../git/changes.ts';
+import { git, gitOnPaths } from '../git/git.ts';
+import { withIgnores } from './ignores.ts';
+import type { Workspace } from './workspace.ts';
+import { type Leased, type Restore, type Snapshot, updateLease, workRef } from './worktree.ts';
+
+/** Long enough to span the gap between two steps, and too short for a person to edit the worktree in. */
+const KNOWN_FOR_MS = 1500;
+const EMPTY_BLOBS = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
+const AUTHOR = { GIT_AUTHOR_NAME: 'storyloop', GIT_AUTHOR_EMAIL: 'storyloop@localhost' };
+const IDENTITY = {
+  ...AUTHOR,
+  GIT_COMMITTER_NAME: AUTHOR.GIT_AUTHOR_NAME,
+  GIT_COMMITTER_EMAIL: AUTHOR.GIT_AUTHOR_EMAIL,
+};
+
+/** Stages the worktree's files, whether or not the agent committed, and records them as a tree. */
+export async function snapshot(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
+  const { dir } = worktree;
+  const { base } = worktree.record.lease;
+  const record = (): Promise<[string, FileChange[]]> =>
+    Promise.all([git(dir, ['write-tree']), stagedChanges(dir, base)]);
+  await git(dir, [...withIgnores(worktree), 'add', '-A']);
+  let [tree, changes] = await record();
+  const strays = changes.filter(isStray(workspace, worktree)).map(({ path }) => path);
+  if (strays.length > 0) {
+    await gitOnPaths(dir, ['rm', '-q', '-f', '--cached'], strays);
+    [tree, changes] = await record();
+  }
+  worktree.known = { tree, changes, at: performance.now() };
+  return { tree, changes };
+}
+
+/** Ignore rules miss what an agent adds by force, and the stubs of a sandbox that is at work beside us. */
+function isStray({ repo, companions, config }: Workspace, worktree: Leased): (change: FileChange) => boolean {
+  const { excluded } = worktree.record.lease;
+  const files = new Set(excluded);
+  const folders = [
+    ...companions.folders.map((folder) => `${folder}/`),
+    ...excluded.filter((path) => path.endsWith('/')),
+  ];
+  const stubs = Object.values(config.agents).flatMap((settings) => stubPaths(settings, repo.prefix));
+  const isStub = ({ path, oid }: FileChange): boolean => EMPTY_BLOBS.test(oid) && stubs.includes(path);
+  return (change) =>
+    change.kind === 'added' &&
+    (files.has(change.path) || folders.some((folder) => change.path.startsWith(folder)) || isStub(change));
+}
+
+/** A snapshot whose code is current. Its artifacts may be a moment old. */
+export async function recentSnapshot(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
+  const { known } = worktree;
+  return known && performance.now() - known.at < KNOWN_FOR_MS ? known : snapshot(workspace, worktree);
+}
+
+/** Makes a tree a commit on the base, under a ref whose log keeps the earlier ones from the garbage collector. */
+export async function saveWork(workspace: Workspace, worktree: Leased, tree: string): Promise<string> {
+  const { name, base } = worktree.record.lease;
+  const message = `wip(${name}): work in progress, not reviewed`;
+  const commit = await git(worktree.dir, ['commit-tree', '--no-gpg-sign', tree, '-p', base, '-m', message], {
+    env: IDENTITY,
+  });
+  await git(worktree.dir, ['update-ref', '--create-reflog', workRef(workspace.run.id, name), commit], {
+    env: IDENTITY,
+  });
+  return commit;
+}
+
+/** Takes these changes back to how `tree` has them. */
+export async function undoChanges(worktree: Leased, tree: string, changes: FileChange[]): Promise<void> {
+  if (changes.length === 0) return;
+  worktree.known = undefined;
+  const paths = changes.map(({ path }) => path);
+  await gitOnPaths(worktree.dir, ['restore', `--source=${tree}`, '--staged', '--worktree'], paths);
+}
+
+/** Puts the worktree on its branch at `commit`, with that commit's files. */
+export async function checkOut(worktree: Leased, commit: string): Promise<void> {
+  const { branch } = worktree.record.lease;
+  worktree.known = undefined;
+  // These outlive a forced checkout.
+  for (const name of ['rebase-merge', 'rebase-apply', 'sequencer']) {
+    rmSync(join(worktree.adminDir, name), { recursive: true, force: true });
+  }
+  const onto = branch === undefined ? ['--detach'] : ['--ignore-other-worktrees', '--no-track', '-B', branch];
+  await git(worktree.dir, ['checkout', '-q', '-f', ...onto, commit, '--']);
+}
+
+/** Makes the files those of `tree`, as uncommitted work on the base. */
+export async function restoreTree(worktree: Leased, { tree, lease }: Restore): Promise<void> {
+  Object.assign(worktree.record.lease, lease);
+  await checkOut(worktree, worktree.record.lease.base);
+  await git(worktree.dir, [...withIgnores(worktree), 'clean', '-fdq']);
+  await git(worktree.dir, ['read-tree', '--reset', '-u', tree]);
+  updateLease(worktree, { restore: undefined });
+}
+
+export function changesSince(worktree: Leased, tree: string, now: Snapshot): Promise<FileChange[]> {
+  return tree === worktree.record.lease.base
+    ? Promise.resolve(now.changes)
+    : changesBetween(worktree.dir, tree, now.tree);
+}

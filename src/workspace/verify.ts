@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Remark } from '../core/terms.ts';
+import type { Verdict } from '../gates/check.ts';
+import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
+import { fileAt, gitOnPaths } from '../git/git.ts';
+import { UserError } from '../problem.ts';
+import { sha256 } from '../text/hash.ts';
+import type { Command, ProjectCommands } from './commands.ts';
+import { isManifest, isTestFile, testCommandText } from './detect/detect.ts';
+import { readIfPresent } from './files.ts';
+import { withIgnores } from './ignores.ts';
+import { commandLine, describeFailure, detectIn, ensureSetup, runCommand, type ShellContext } from './setup.ts';
+import { codeOnly, isCode, type Workspace } from './workspace.ts';
+import { type Leased, type Snapshot, updateLease } from './worktree.ts';
+
+const MOST_FILES_NAMED = 20;
+
+/** Runs the project's tests on the worktree, of which `now` is a snapshot, unless this very code has passed them. */
+export async function verify(
+  workspace: Workspace,
+  worktree: Leased,
+  now: Snapshot,
+  shell: ShellContext,
+): Promise<Verdict> {
+  const changes = codeOnly(workspace, now.changes);
+  const [commands, remarks, code] = await Promise.all([
+    commandsFor(workspace, worktree, changes),
+    testAlterations(worktree, changes),
+    identifyCode(workspace, worktree, now),
+  ]);
+  if (commands.verify.length === 0) {
+    return { ok: true, remarks: [...remarks, { kind: 'unverified', text: 'The project has no tests to run.' }] };
+  }
+  const proof = join(workspace.run.dir, 'verified', sha256(JSON.stringify([code, commands.verify])));
+  if (existsSync(proof)) return { ok: true, remarks };
+
+  const earlierRestore = worktree.record.lease.restore;
+  updateLease(worktree, { restore: earlierRestore ?? { tree: now.tree } });
+  const failure = await runTests(workspace, worktree, commands, shell, proof);
+  const litter = await removeLitter(workspace, worktree);
+  updateLease(worktree, {
+    restore: earlierRestore,
+    litter: [...new Set([...worktree.record.lease.litter, ...litter])],
+  });
+  if (worktree.known) worktree.known.at = performance.now();
+  return failure === undefined ? { ok: true, remarks } : { ok: false, evidence: failure };
+}
+
+async function runTests(
+  workspace: Workspace,
+  worktree: Leased,
+  commands: ProjectCommands,
+  shell: ShellContext,
+  proof: string,
+): Promise<string | undefined> {
+  try {
+    await ensureSetup(workspace, worktree, commands, shell);
+  } catch (error) {
+    if (error instanceof UserError) return error.problems[0]?.message;
+    throw error;
+  }
+  return workspace.verifyQueue(async () => {
+    if (existsSync(proof)) return undefined;
+    for (const command of commands.verify) {
+      const result = await runCommand(workspace, worktree, command, shell);
+      if (!result.ok) return `The tests fail: ${describeFailure(workspace, command, result)}`;
+    }
+    mkdirSync(join(proof, '..'), { recursive: true });
+    writeFileSync(proof, '');
+    return undefined;
+  });
+}
+
+/** The base's test commands hold, so that a story cannot swap them. It can add one for a folder that had none. */
+async function commandsFor(workspace: Workspace, worktree: Leased, changes: FileChange[]): Promise<ProjectCommands> {
+  const { commands } = worktree.record.lease;
+  const mayDiffer = changes.some(({ path, kind }) => isManifest(path) || (kind !== 'modified' && isTestFile(path)));
+  if (!mayDiffer) return commands;
+  const result = await detectIn(workspace, worktree);
+  const kept = commands.verify.filter(({ dir }) => existsSync(join(worktree.projectDir, dir)));
+  const isNew = (command: Command): boolean => !commands.verify.some(({ dir }) => dir === command.dir);
+  return { ...result, verify: [...kept, ...result.verify.filter(isNew)] };
+}
+
+export function verifyLines({ record }: Leased): string[] {
+  return record.lease.commands.verify.map(commandLine);
+}
+
+/** The same for two trees that differ only in the sprint's paperwork, whatever their bases. */
+async function identifyCode(workspace: Workspace, worktree: Leased, now: Snapshot): Promise<string[]> {
+  const { start } = workspace;
+  const changes =
+    worktree.record.lease.base === start ? now.changes : await changesBetween(worktree.dir, start, now.tree);
+  return codeOnly(workspace, changes).map(({ path, mode, oid }) => `${mode} ${oid} ${path}`);
+}
+
+async function testAlterations({ dir, record }: Leased, changes: FileChange[]): Promise<Remark[]> {
+  const deleted = changes.filter(({ path, kind }) => kind === 'deleted' && isTestFile(path)).map(({ path }) => path);
+  const named = `${deleted.slice(0, MOST_FILES_NAMED).join(', ')}${deleted.length > MOST_FILES_NAMED ? ' and more' : ''}`;
+  const texts = deleted.length > 0 ? [`Test files were deleted: ${named}`] : [];
+  for (const { path } of changes.filter((change) => change.kind !== 'added' && isManifest(change.path))) {
+    const versions = [await fileAt(dir, record.lease.base, path), readIfPresent(join(dir, path))];
+    const [before, after] = versions.map((bytes) => (bytes ? testCommandText(path, bytes.toString()) : ''));
+    if (before !== after) texts.push(`The test command in ${path} was changed.`);
+  }
+  return texts.map((text) => ({ kind: 'tests altered', text }));
+}
+
+/** What the tests wrote is not the agent's work: it must neither count as a change nor be committed. */
+async function removeLitter(workspace: Workspace, worktree: Leased): Promise<string[]> {
+  const entries = await statusOf(worktree.dir, withIgnores(worktree));
+  const touched = entries.filter(({ code, path }) => code[1] !== ' ' && isCode(workspace, path));
+  const modified = touched.filter(({ code }) => code !== '??').map(({ path }) => path);
+  for (const { code, path } of touched)
+    if (code === '??') rmSync(join(worktree.dir, path), { recursive: true, force: true });
+  if (modified.length > 0) await gitOnPaths(worktree.dir, ['restore', '--worktree'], modified);
+  return touched.map(({ path }) => path);
+}
