@@ -1,5 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as esbuild from 'esbuild';
 
@@ -14,9 +13,8 @@ const programs = {
 /** Bundles each program apart, split so that a command loads only the code it uses. */
 export async function build(outdir) {
   rmSync(outdir, { recursive: true, force: true });
-  const present = Object.entries(programs).filter(([, entry]) => existsSync(join(root, entry)));
   await Promise.all(
-    present.map(([name, entry]) =>
+    Object.entries(programs).map(([name, entry]) =>
       esbuild.build({
         absWorkingDir: root,
         entryPoints: { [name]: entry },
@@ -31,6 +29,8 @@ export async function build(outdir) {
         banner: {
           js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
         },
+        // write-file-atomic mixes this into its temporary names.
+        define: { __filename: 'import.meta.url' },
         logLevel: 'warning',
       }),
     ),

@@ -1,4 +1,4 @@
-import type { AgentChoice, Budget, Complexity, Json, Route } from './terms.ts';
+import type { AgentChoice, Budget, Complexity, Json, Remark, Route } from './terms.ts';
 
 /** What the scheduler knows of a step. */
 export interface StepRule {
@@ -30,11 +30,13 @@ export interface TaskPlan {
   epic?: string;
   complexity?: Complexity;
   /** Steps that were behind it when the run began, with any result that they gave. */
-  passed?: Record<string, { output?: Json; remarks?: Json }>;
+  passed?: Record<string, { output?: Json; remarks?: Remark[] }>;
   /** The step whose repair an earlier run had yet to finish, and why it was needed. */
   repairing?: { step: string; failure: string; merge?: Merge };
   /** Why it cannot run at all. */
   hold?: { reason: string; fix: string };
+  /** Why it is shown and not run. */
+  skip?: string;
   /** The commit that an earlier run landed and did not deliver. */
   commit?: string;
   /** For a call: the task whose script made it, what the script asked of the routes, and the call itself. */

@@ -9,6 +9,7 @@ export function refusal(state: RunState, request: Request): string | undefined {
   const task = state.tasks.get(request.task);
   if (!task) return `${request.task} is not part of this run.`;
   if (task.end?.kind === 'done') return `${request.task} has landed already.`;
+  if (task.plan.skip !== undefined) return `${request.task} is not being run: ${task.plan.skip}`;
   if (task.plan.hold && request.type !== 'skipped') return `${request.task} is held: ${task.plan.hold.reason}`;
   switch (request.type) {
     case 'approved':
@@ -126,7 +127,7 @@ function startFrom(state: RunState, task: Task, from: string): void {
   const helpers = [...task.steps.values()].filter((step) => step.rule.role !== 'main');
   for (const step of [...fromStep(task, from), ...helpers]) {
     reset(step);
-    step.remarks = [];
+    Object.assign(step, { remarks: [], last: undefined, lastJudged: undefined, conditionHolds: undefined });
   }
 }
 

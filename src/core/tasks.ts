@@ -1,6 +1,5 @@
 import { stepsAfter, type TaskPlan } from './graph.ts';
 import { isBehindUs, type RunState, type Spending, type StepState, stepOf, type Task } from './state.ts';
-import type { Remark } from './terms.ts';
 
 export function noSpending(): Spending {
   return { usd: 0, tokens: 0, ms: 0 };
@@ -18,7 +17,7 @@ export function addTask(state: RunState, plan: TaskPlan): void {
       opensRound: true,
       setbacks: { transient: 0, interrupted: 0, limit: 0 },
       output: earlier?.output,
-      remarks: (earlier?.remarks as Remark[] | undefined) ?? [],
+      remarks: earlier?.remarks ?? [],
     });
   }
   const task: Task = {
@@ -41,6 +40,10 @@ export function addTask(state: RunState, plan: TaskPlan): void {
     Object.assign(step, { awaits: step.rule.repair, failure: plan.repairing.failure, merge: plan.repairing.merge });
   }
   state.tasks.set(plan.key, task);
+  if (plan.skip !== undefined) {
+    task.end = { kind: 'skipped', reason: plan.skip };
+    return;
+  }
   state.open.add(task);
   finishIfComplete(state, task);
 }

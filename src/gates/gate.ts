@@ -26,13 +26,14 @@ export async function judgeGate(
   specs: CheckSpec[],
   context: GateContext,
   notes: Json[],
+  failedAlready = false,
 ): Promise<{ name: string; verdict: Verdict }[]> {
   const queue = specs
     .map((spec, index) => ({ ...spec, check: checkNamed(spec.name), noted: notes[index] ?? undefined }))
     .sort((a, b) => Number(a.check.costly ?? false) - Number(b.check.costly ?? false));
   const results: { name: string; verdict: Verdict }[] = [];
   for (const { name, args, check, noted } of queue) {
-    if (check.costly && results.some(({ verdict }) => !verdict.ok)) break;
+    if (check.costly && (failedAlready || results.some(({ verdict }) => !verdict.ok))) break;
     results.push({ name, verdict: await judge(check, args, context, noted) });
   }
   return results;

@@ -14,7 +14,11 @@ export interface Definition {
   /** Undefined in a loop that has no board. */
   layout?: Layout;
   stories: Record<string, PlannedStory & { text: string }>;
-  epics: Record<string, PlannedEpic>;
+  epics: Record<string, PlannedEpic & { stories: string[] }>;
+  /** What each task's gates had noted, by step, in the run from which its work is taken over. */
+  notes: Record<string, Record<string, Json[]>>;
+  /** Every story that the board had. */
+  boardKeys: string[];
   note: string;
   /** The commit that the run began on. */
   start: string;

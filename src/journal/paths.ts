@@ -23,8 +23,9 @@ export function runsDir(projectDir: string): string {
   return join(projectDir, '.storyloop', 'runs');
 }
 
-export function runPaths(projectDir: string, id: string): RunPaths {
-  const dir = join(runsDir(projectDir), id);
+/** A run in a subfolder is not listed, and so never the latest. */
+export function runPaths(projectDir: string, id: string, subfolder = ''): RunPaths {
+  const dir = join(runsDir(projectDir), subfolder, id);
   return {
     id,
     projectDir,
@@ -42,6 +43,7 @@ export function runPaths(projectDir: string, id: string): RunPaths {
 export function listRuns(projectDir: string): RunPaths[] {
   const ids = existsSync(runsDir(projectDir)) ? readdirSync(runsDir(projectDir)) : [];
   return ids
+    .filter((id) => /^\d/.test(id))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
     .map((id) => runPaths(projectDir, id))
     .filter((run) => existsSync(run.journal));

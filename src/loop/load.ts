@@ -33,7 +33,8 @@ export function loadLoop(projectDir: string, options: { loop?: string; tracker?:
   const name = own ? basename(own.path) : chosen;
 
   const problems: Problem[] = [];
-  const sources = listSteps(own ? [own] : [...builtInLayers(chosen), overrides], problems);
+  const checkpoints = options.tracker === 'spec-folder' ? [builtInFolder('spec-folder')] : [];
+  const sources = listSteps(own ? [own] : [...builtInLayers(chosen), ...checkpoints, overrides], problems);
   checkCount(sources.length, own ?? overrides, problems);
   const drafts = sources.map((source) => readStepFile(source, problems));
   const steps = assemble(drafts, name, skills, problems);

@@ -47,3 +47,11 @@ export interface Loop {
   /** BMAD's skills by short name with underscores (`dev_story`), as paths from the project's folder. */
   skills: Record<string, string>;
 }
+
+export function hasCheck(step: Step, name: string): boolean {
+  return step.gate.some((check) => check.name === name);
+}
+
+export function runsTests({ steps }: Loop): boolean {
+  return steps.some((step) => hasCheck(step, 'verify'));
+}

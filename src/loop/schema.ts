@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import type { Json } from '../core/terms.ts';
 import { UserError } from '../problem.ts';
@@ -57,13 +56,12 @@ function compile(schema: Json, strictSchema: boolean): ValidateFunction {
 
 const MODERN_KEYWORD = /"(prefixItems|unevaluated(Items|Properties)|dependent(Required|Schemas)|m(in|ax)Contains)":/;
 
-/** ajv is slow to load and most runs have no schema, so it is required here and stays out of the bundle. */
+/** ajv is slow to load and most runs have no schema, so the bundle evaluates it only here. */
 function engine(modern: boolean, strictSchema: boolean): Ajv {
   const key = `${modern} ${strictSchema}`;
   const known = engines.get(key);
   if (known) return known;
-  const load = createRequire(import.meta.url);
-  const Engine: new (options: Options) => Ajv = modern ? load('ajv/dist/2020.js') : load('ajv');
+  const Engine: new (options: Options) => Ajv = modern ? require('ajv/dist/2020.js') : require('ajv');
   const created = new Engine({
     strict: false,
     strictSchema,

@@ -1,4 +1,4 @@
-import type { Complexity } from '../core/terms.ts';
+import type { Complexity, Json } from '../core/terms.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { COMPLEXITIES } from './complexity.ts';
@@ -73,6 +73,6 @@ function hasFixedNeeds({ source }: PlannedStory): boolean {
 }
 
 /** The form that the CLIs' structured output demands: every property required, and no others. */
-function strictObject(properties: Record<string, object>): Record<string, unknown> {
+function strictObject(properties: Record<string, Json>): Json {
   return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }

@@ -1,0 +1,51 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ATTEMPT_FILES, type Audit } from '../journal/audit.ts';
+import { mask } from '../system/secrets.ts';
+import { sha256 } from '../text/hash.ts';
+import { readIfPresent } from '../workspace/files.ts';
+import type { Ended, Work } from './engine.ts';
+import type { Judged } from './judge.ts';
+import type { ExitRecord } from './runner/job.ts';
+import { resultsFor } from './variables.ts';
+
+/** What an attempt has found out so far. It is kept as it goes, so that one that ends early has a record too. */
+export interface Findings {
+  exit?: ExitRecord;
+  trees?: Audit['trees'];
+  checks: Judged[];
+}
+
+export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outcome, usage }: Ended): void {
+  const { engine, attempt, task, step, progress, dir } = work;
+  const prompt = readIfPresent(join(dir, ATTEMPT_FILES.prompt));
+  const results = resultsFor(engine, task, progress).map(({ id, output }) => [
+    `steps.${id}`,
+    sha256(JSON.stringify(output)),
+  ]);
+  const audit: Audit = {
+    task: attempt.task,
+    step: attempt.step,
+    number: attempt.number,
+    startedAt: new Date(attempt.startedAt).toISOString(),
+    endedAt: new Date().toISOString(),
+    agent: attempt.agent && { ...attempt.agent, model: exit?.report.model ?? attempt.agent.model },
+    hashes: {
+      prompt: prompt && sha256(prompt),
+      inputs: { step: sha256(JSON.stringify(step)), ...Object.fromEntries(results) },
+    },
+    trees,
+    checks: checks.map(({ name, verdict }) => ({
+      name,
+      ok: verdict.ok,
+      evidence: verdict.ok ? undefined : verdict.evidence,
+    })),
+    exit: exit && { code: exit.code, signal: exit.signal, stderrTail: exit.stderrTail },
+    usage,
+    outcome,
+  };
+  writeFileSync(
+    join(dir, ATTEMPT_FILES.audit),
+    `${mask(JSON.stringify(audit, undefined, 2), engine.workspace.secrets)}\n`,
+  );
+}

@@ -1,0 +1,83 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Environment } from '../agents/adapter.ts';
+import { git } from '../git/git.ts';
+import { ignoreRules } from '../workspace/ignores.ts';
+import type { ShellContext } from '../workspace/setup.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Leased } from '../workspace/worktree.ts';
+import { checksLog, type Work } from './engine.ts';
+
+const remotesOf = new WeakMap<Workspace, Promise<string>>();
+
+/** The STORYLOOP_* variables. They are the only way that a story's text reaches a command. */
+export function attemptVariables(
+  { engine, task, attempt }: Work,
+  worktree: Leased,
+  tmp: string | undefined,
+): Environment {
+  const { tracker } = engine.workspace;
+  const story = task.plan.kind === 'story' ? task.plan.key : undefined;
+  const absolute = (path: string | undefined): string => (path === undefined ? '' : join(worktree.projectDir, path));
+  return {
+    STORYLOOP_STORY: story ?? '',
+    STORYLOOP_EPIC: task.plan.epic ?? '',
+    STORYLOOP_STEP: attempt.step,
+    STORYLOOP_ATTEMPT: String(attempt.number),
+    STORYLOOP_SLOT: String(worktree.slot),
+    STORYLOOP_BOARD: absolute(tracker?.layout.board),
+    STORYLOOP_STORY_FILE: absolute(story && tracker?.storyFile(worktree.projectDir, story).path),
+    STORYLOOP_TMP: tmp ?? '',
+  };
+}
+
+export function shellContext(work: Work, tmp: string): ShellContext {
+  return {
+    variables: (worktree) => attemptVariables(work, worktree, tmp),
+    signal: work.signal,
+    logFile: checksLog(work),
+  };
+}
+
+/** All of an agent's or a command step's environment. `stubs` are the files that its sandbox will put in the worktree. */
+export async function agentEnvironment(
+  work: Work,
+  worktree: Leased,
+  tmp: string,
+  stubs: string[],
+): Promise<Environment> {
+  const { workspace } = work.engine;
+  const { env } = workspace;
+  const [ignores, config] = [join(tmp, '.git-ignores'), join(tmp, '.git-config')];
+  writeFileSync(ignores, ignoreRules(workspace, worktree, stubs));
+  writeFileSync(config, await guardRails(workspace, ignores));
+  const index = Number(env.GIT_CONFIG_COUNT ?? 0);
+  // The rails hold in our worktrees alone, so tests that make repositories of their own work as ever.
+  const ours = dirname(worktree.adminDir).replace(/[\\*?[]/g, '\\$&');
+  return {
+    ...env,
+    ...attemptVariables(work, worktree, tmp),
+    HUSKY: '0',
+    GIT_CONFIG_COUNT: String(index + 1),
+    [`GIT_CONFIG_KEY_${index}`]: `includeIf.gitdir:${ours}/.path`,
+    [`GIT_CONFIG_VALUE_${index}`]: config,
+  };
+}
+
+/** They stop accidents: a push, and hooks such as lint-staged, which share the user's stash. */
+async function guardRails(workspace: Workspace, ignores: string): Promise<string> {
+  const remotes = remotesOf.get(workspace) ?? git(workspace.repo.top, ['remote']);
+  remotesOf.set(workspace, remotes);
+  const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&')}"`;
+  return [
+    '[url "/storyloop/never/pushes/"]\npushInsteadOf =',
+    ...(await remotes)
+      .split('\n')
+      .filter(Boolean)
+      .map((name) => `[remote ${quoted(name)}]\nreceivepack = false`),
+    `[core]\nhooksPath = /dev/null\nexcludesFile = ${quoted(ignores)}`,
+    '[commit]\ngpgsign = false',
+    '[gc]\nauto = 0',
+    '[maintenance]\nauto = false\n',
+  ].join('\n');
+}

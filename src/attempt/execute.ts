@@ -1,0 +1,70 @@
+import { writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Outcome } from '../core/events.ts';
+import type { StepRule } from '../core/graph.ts';
+import { UserError } from '../problem.ts';
+import { assertDiskSpace, isDiskFull } from '../system/disk.ts';
+import { mask } from '../system/secrets.ts';
+import { type Findings, writeAudit } from './audit.ts';
+import type { Ended, Work } from './engine.ts';
+import { attemptLanding } from './land.ts';
+import { privateFolder } from './opening.ts';
+import { attemptStep, usageOf } from './session.ts';
+
+export type Executor = (work: Work, tmp: string, findings: Findings) => Promise<Ended>;
+
+const EXECUTORS: Partial<Record<StepRule['kind'], Executor>> = {
+  agent: attemptStep,
+  command: attemptStep,
+  land: attemptLanding,
+};
+
+/** Evidence goes into the journal and the next prompt. The attempt's folder has all of it. */
+const MOST_EVIDENCE = { head: 3000, tail: 9000 };
+
+/**
+ * Makes an attempt, or picks one up wherever a dead controller left it. It throws only when the disk is full:
+ * any other trouble is this task's alone.
+ */
+export async function execute(work: Work): Promise<Ended> {
+  const findings: Findings = { checks: [] };
+  const tmp = privateFolder(work);
+  const ended = await dispatch(work, tmp, findings).catch((error) => failed(work, findings, error));
+  const { workspace } = work.engine;
+  // With no room, agents and tests fail in ways of their own, and none of that is a verdict on the work.
+  if (ended.outcome.kind !== 'passed') assertDiskSpace([workspace.run.dir, workspace.pool.dir, tmp]);
+  const result = { ...ended, outcome: forTheRecord(work, ended.outcome) };
+  writeAudit(work, findings, result);
+  rm(tmp, { recursive: true, force: true }).catch(() => undefined);
+  return result;
+}
+
+async function dispatch(work: Work, tmp: string, findings: Findings): Promise<Ended> {
+  const executor = EXECUTORS[work.progress.rule.kind];
+  if (!executor) throw new Error(`A step of kind ${work.progress.rule.kind} has no attempts.`);
+  return executor(work, tmp, findings);
+}
+
+function failed(work: Work, findings: Findings, error: unknown): Ended {
+  if (isDiskFull(error)) throw error;
+  const ended = usageOf(work, findings.exit);
+  if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message } };
+  const report = join(work.dir, 'fault.txt');
+  writeFileSync(report, mask(String((error as Error).stack), work.engine.workspace.secrets));
+  const reason = `storyloop could not go on with this step: ${(error as Error).message}\nDetails are in ${report}.`;
+  return { ...ended, outcome: { kind: 'blocked', reason } };
+}
+
+function forTheRecord({ engine, signal }: Work, outcome: Outcome): Outcome {
+  if (!('reason' in outcome)) return outcome;
+  // Tests that were ended halfway have not failed.
+  const cutShort = signal.aborted && (outcome.kind === 'blocked' || (outcome.kind === 'gate failed' && !outcome.merge));
+  if (cutShort) return { kind: 'interrupted', reason: 'It was stopped.' };
+  const reason = mask(outcome.reason, engine.workspace.secrets);
+  const { head, tail } = MOST_EVIDENCE;
+  return {
+    ...outcome,
+    reason: reason.length <= head + tail ? reason : `${reason.slice(0, head)}\n[…]\n${reason.slice(-tail)}`,
+  };
+}

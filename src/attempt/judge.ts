@@ -1,0 +1,115 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Outcome } from '../core/events.ts';
+import type { Json } from '../core/terms.ts';
+import type { GateContext, Verdict } from '../gates/check.ts';
+import { judgeGate } from '../gates/gate.ts';
+import type { FileChange } from '../git/changes.ts';
+import { git } from '../git/git.ts';
+import { validateJson } from '../loop/schema.ts';
+import type { Variables } from '../loop/variables.ts';
+import { mask } from '../system/secrets.ts';
+import { checkHygiene } from '../workspace/hygiene.ts';
+import { runCommand } from '../workspace/setup.ts';
+import { changesSince, undoChanges } from '../workspace/snapshot.ts';
+import { verify } from '../workspace/verify.ts';
+import { codeOnly } from '../workspace/workspace.ts';
+import type { Leased, Snapshot } from '../workspace/worktree.ts';
+import type { Work } from './engine.ts';
+import { shellContext } from './environment.ts';
+import { gateBasis, type Opening } from './opening.ts';
+
+export interface Judged {
+  name: string;
+  verdict: Verdict;
+}
+
+/** An attempt's worktree before and after its agent. */
+export interface Scene {
+  worktree: Leased;
+  opening: Opening;
+  now: Snapshot;
+  variables(): Variables;
+}
+
+const MOST_FILES_NAMED = 10;
+
+/** The checks that hold for every step, and then the step's own gate. */
+export async function judge(work: Work, scene: Scene, output: Json | undefined): Promise<Judged[]> {
+  const { engine, step } = work;
+  const own: Judged[] = [
+    step.access === 'read'
+      ? { name: 'read-only', verdict: await checkReadOnly(scene) }
+      : { name: 'committable', verdict: await checkHygiene(engine.workspace, scene.worktree, scene.now) },
+    ...(await checkOutput(work, output)),
+  ];
+  const doomed = own.some(({ verdict }) => !verdict.ok);
+  return [...own, ...(await judgeGate(step.gate, gateContext(work, scene), scene.opening.notes, doomed))];
+}
+
+async function checkReadOnly({ worktree, opening, now }: Scene): Promise<Verdict> {
+  const paths = (await changesSince(worktree, opening.before, now)).map(({ path }) => path);
+  if (paths.length === 0) return { ok: true };
+  return {
+    ok: false,
+    evidence: `This step may only read, but it changed ${paths.slice(0, MOST_FILES_NAMED).join(', ')}. That was undone.`,
+  };
+}
+
+export async function checkOutput({ engine, step }: Work, output: Json | undefined): Promise<Judged[]> {
+  if (step.output === undefined) return [];
+  const misfits = output === undefined ? ['No JSON result was given.'] : await validateJson(step.output, output);
+  const errors = misfits.length > 0 ? misfits : (engine.checkOutput?.(output ?? null) ?? []);
+  const evidence = `The result is not valid: ${errors.join('\n')}`;
+  return [{ name: 'output', verdict: errors.length === 0 ? { ok: true } : { ok: false, evidence } }];
+}
+
+function gateContext(work: Work, scene: Scene): GateContext {
+  const { workspace } = work.engine;
+  const { worktree, opening, now } = scene;
+  const shell = shellContext(work, opening.tmp);
+  return {
+    ...gateBasis(work, worktree, scene.variables),
+    async codeChanges(since): Promise<FileChange[]> {
+      const { setupTree = '', litter } = worktree.record.lease;
+      const changes = codeOnly(
+        workspace,
+        await changesSince(worktree, since === 'setup' ? setupTree : opening.before, now),
+      );
+      // Running the tests is no change, whatever they write.
+      return changes.filter(({ path }) => !litter.includes(path));
+    },
+    verify: () => verify(workspace, worktree, now, shell),
+    shell(run): Promise<{ ok: boolean; output: string }> {
+      worktree.known = undefined;
+      return runCommand(workspace, worktree, { dir: '.', run }, shell);
+    },
+  };
+}
+
+export function outcomeOfChecks(checks: Judged[], output?: Json): Outcome {
+  const verdicts = checks.map(({ verdict }) => verdict);
+  const failures = verdicts.filter((verdict) => !verdict.ok);
+  if (failures.length === 0) {
+    const remarks = verdicts.flatMap((verdict) => (verdict.ok && verdict.remarks) || []);
+    return { kind: 'passed', output, remarks: remarks.length > 0 ? remarks : undefined };
+  }
+  const blocked = failures.find((failure) => failure.blocked);
+  if (blocked) return { kind: 'blocked', reason: blocked.evidence };
+  return { kind: 'gate failed', reason: failures.map(({ evidence }) => evidence).join('\n\n') };
+}
+
+/** Takes back what a step was not allowed to change, keeping it as a patch. Returns whether there was any. */
+export async function undoForbidden(
+  { engine, step, progress, dir }: Work,
+  { worktree, opening, now }: Scene,
+): Promise<boolean> {
+  if (step.access !== 'read' && !progress.rule.vouches) return false;
+  const all = await changesSince(worktree, opening.before, now);
+  const changes = step.access === 'read' ? all : codeOnly(engine.workspace, all);
+  if (changes.length === 0) return false;
+  const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', opening.before, now.tree]);
+  writeFileSync(join(dir, 'undone.patch'), `${mask(patch, engine.workspace.secrets)}\n`);
+  await undoChanges(worktree, opening.before, changes);
+  return true;
+}

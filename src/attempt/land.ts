@@ -1,0 +1,169 @@
+import type { Finished } from '../bmad/tracker.ts';
+import type { Outcome } from '../core/events.ts';
+import type { Merge } from '../core/graph.ts';
+import { isUnderWay } from '../core/readiness.ts';
+import { git } from '../git/git.ts';
+import { prepareToLandArtifacts } from '../landing/artifacts.ts';
+import { commitStaged, trailer } from '../landing/commit.ts';
+import { type Trial, tryOnTip } from '../landing/rebase.ts';
+import { advance, follow } from '../landing/trunk.ts';
+import { hasCheck } from '../loop/loop.ts';
+import { render } from '../loop/render.ts';
+import { checkHygiene } from '../workspace/hygiene.ts';
+import type { ShellContext } from '../workspace/setup.ts';
+import { checkOut, snapshot } from '../workspace/snapshot.ts';
+import { verify } from '../workspace/verify.ts';
+import type { Leased, Snapshot } from '../workspace/worktree.ts';
+import type { Findings } from './audit.ts';
+import { boardKeyOf, type Ended, type Work, worktreeOf } from './engine.ts';
+import { shellContext } from './environment.ts';
+import { type Judged, outcomeOfChecks } from './judge.ts';
+import { worktreeFor } from './opening.ts';
+import { variablesFor } from './variables.ts';
+
+const MOST_STORIES_NAMED = 10;
+const MESSAGE_REFUSED =
+  'The commit-msg hook refuses the commit message. Give one that it accepts with `storyloop answer`.';
+
+interface Landing {
+  work: Work;
+  worktree: Leased;
+  shell: ShellContext;
+  findings: Findings;
+}
+
+/** Turns a task's work into one commit on the run's tip. */
+export async function attemptLanding(work: Work, tmp: string, findings: Findings): Promise<Ended> {
+  const { engine, task } = work;
+  // Every step of it was passed over, as a retrospective is when its epic is unfinished.
+  const didNothing = task.plan.kind !== 'story' && task.attempts.length === 1 && !worktreeOf(engine, task);
+  if (didNothing) return { outcome: { kind: 'passed' } };
+  const worktree = await worktreeFor(work, tmp);
+  const landing: Landing = { work, worktree, shell: shellContext(work, tmp), findings };
+  return { outcome: await engine.trunk.queue(() => worktree.queue(() => land(landing))) };
+}
+
+async function land(landing: Landing): Promise<Outcome> {
+  const { work, worktree } = landing;
+  const { workspace, trunk, definition } = work.engine;
+  const finished = finishedBy(work);
+  const landArtifacts = await prepareToLandArtifacts(workspace, worktree, finished);
+  const landedAlready = work.adopted ? await findLanded(work) : undefined;
+  if (landedAlready) {
+    landArtifacts();
+    return { kind: 'passed', commit: landedAlready };
+  }
+
+  await follow(trunk);
+  const trial = await tryOnTip(workspace, worktree, trunk.landed, boardKeyOf(definition, work.task), finished);
+  markDone(work, worktree);
+  const outcome = trial.conflicts.length > 0 ? conflict(work, trial) : await checkAndCommit(landing);
+  if (outcome.kind !== 'passed') return setBack(work, trial, outcome);
+  if (outcome.commit) await advance(trunk, outcome.commit);
+  landArtifacts();
+  return outcome;
+}
+
+function finishedBy({ engine, task }: Work): Finished | undefined {
+  if (task.plan.kind === 'story') return { story: task.plan.key };
+  const heldRetrospective = engine.definition.loop.steps.some(
+    (step) => task.steps.get(step.id)?.status === 'passed' && hasCheck(step, 'status'),
+  );
+  return heldRetrospective && task.plan.epic !== undefined ? { retrospectiveOf: task.plan.epic } : undefined;
+}
+
+/** A tracker that keeps each status in the story's own file has no shared board to have done this. */
+function markDone({ engine, task }: Work, { projectDir }: Leased): void {
+  const { tracker } = engine.workspace;
+  if (task.plan.kind !== 'story' || !tracker || tracker.sharedFiles.includes(tracker.layout.board)) return;
+  tracker.setStatus(projectDir, task.plan.key, 'done');
+}
+
+/** A crash may have come between the commit's landing and the journal's word of it. */
+async function findLanded({ engine, task }: Work): Promise<string | undefined> {
+  const { repo, run, start } = engine.workspace;
+  const format = '--format=%H Storyloop-Id: %(trailers:key=Storyloop-Id,valueonly,separator=%x2C)';
+  const log = await git(repo.top, ['log', '--no-show-signature', format, engine.trunk.landed, `^${start}`]);
+  return log
+    .split('\n')
+    .find((line) => line.endsWith(` ${trailer(run.id, task.plan.key)}`))
+    ?.split(' ')[0];
+}
+
+function conflict({ engine, task }: Work, { conflicts }: Trial): Outcome {
+  const { state } = engine.journal;
+  // If both were resolved side by side, whichever landed first would put the other in conflict again.
+  const ahead = [...state.open].find(
+    (other) =>
+      other !== task &&
+      isUnderWay(state, other) &&
+      [...other.steps.values()].some(({ merge }) => merge?.files.some((file) => conflicts.includes(file))),
+  );
+  const reason = `It conflicts with work that landed first, in ${conflicts.join(', ')}.`;
+  return ahead ? { kind: 'queued', reason, behind: ahead.plan.key } : { kind: 'gate failed', reason };
+}
+
+async function checkAndCommit(landing: Landing): Promise<Outcome> {
+  const { work, worktree, shell, findings } = landing;
+  const { workspace, trunk } = work.engine;
+  const now = await snapshot(workspace, worktree);
+  findings.trees = { before: trunk.landed, after: now.tree };
+  const checked = await check(landing, now);
+  const isEmpty = now.changes.length === 0 && work.task.plan.kind !== 'story';
+  if (checked.kind !== 'passed' || isEmpty) return checked;
+
+  const made = await commitStaged(
+    workspace,
+    worktree,
+    { message: commitMessage(work), key: work.task.plan.key },
+    shell,
+  );
+  if ('refusedBy' in made) {
+    if (made.refusedBy === 'pre-commit')
+      return { kind: 'gate failed', reason: `The pre-commit hook refuses the work.\n${made.output}` };
+    return {
+      kind: 'blocked',
+      reason: `${made.refusedBy === 'git' ? 'git cannot commit.' : MESSAGE_REFUSED}\n${made.output}`,
+    };
+  }
+  if (made.tree === now.tree) return { ...checked, commit: made.commit };
+  // A hook has rewritten files, and what it made has not been tested.
+  await checkOut(worktree, made.commit);
+  const again = await check(landing, await snapshot(workspace, worktree));
+  return again.kind === 'passed' ? { ...again, commit: made.commit } : again;
+}
+
+async function check({ work, worktree, shell, findings }: Landing, now: Snapshot): Promise<Outcome> {
+  const { workspace, trunk } = work.engine;
+  const checks: Judged[] = [{ name: 'committable', verdict: await checkHygiene(workspace, worktree, now) }];
+  const matters = now.changes.length > 0 || work.task.plan.kind === 'story';
+  if (trunk.verifies && matters && checks[0]?.verdict.ok) {
+    checks.push({ name: 'verify', verdict: await verify(workspace, worktree, now, shell) });
+  }
+  findings.checks = checks;
+  return outcomeOfChecks(checks);
+}
+
+function commitMessage({ engine, task, attempt, step, progress }: Work): string {
+  const last = engine.journal.state.attempts.get(attempt.previous ?? 0)?.end?.outcome;
+  const answer = last?.kind === 'blocked' && last.reason.startsWith(MESSAGE_REFUSED) ? task.guidance.at(-1) : undefined;
+  return answer ?? render(step.body, variablesFor(engine, task, progress));
+}
+
+/** The work stays on the tip only for an agent to repair. In every other case it goes back to how it was. */
+async function setBack(work: Work, trial: Trial, outcome: Outcome): Promise<Outcome> {
+  const repairable = outcome.kind === 'gate failed' && work.progress.rule.repair !== undefined && !work.signal.aborted;
+  await (repairable ? trial.keep() : trial.abandon());
+  if (!repairable || trial.formerBase === work.engine.trunk.landed) return outcome;
+  return { ...outcome, merge: await describeMerge(work, trial) };
+}
+
+async function describeMerge({ engine }: Work, { formerBase, conflicts }: Trial): Promise<Merge> {
+  const { repo } = engine.workspace;
+  const range = [`--max-count=${MOST_STORIES_NAMED}`, engine.trunk.landed, `^${formerBase}`];
+  const commits = (
+    await git(repo.top, ['--literal-pathspecs', 'rev-list', ...range, '--', ...conflicts.slice(0, 100)])
+  ).split('\n');
+  const tasks = [...engine.journal.state.tasks.values()].filter(({ commit }) => commit && commits.includes(commit));
+  return { files: conflicts, tasks: tasks.map(({ plan }) => plan.key) };
+}

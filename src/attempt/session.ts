@@ -1,0 +1,106 @@
+import { adapterFor } from '../agents/adapters.ts';
+import type { Outcome } from '../core/events.ts';
+import type { Variables } from '../loop/variables.ts';
+import { isDiskFull } from '../system/disk.ts';
+import { saveWork, snapshot } from '../workspace/snapshot.ts';
+import type { Leased, Snapshot } from '../workspace/worktree.ts';
+import type { Findings } from './audit.ts';
+import { canResume, outcomeOfExit } from './endings.ts';
+import type { Ended, Work } from './engine.ts';
+import { makeJob, placeOf, settingsOf } from './job.ts';
+import { judge, outcomeOfChecks, type Scene, undoForbidden } from './judge.ts';
+import { open, openingOf, worktreeFor } from './opening.ts';
+import { readProgress } from './panes.ts';
+import type { ExitRecord } from './runner/job.ts';
+import { variablesFor } from './variables.ts';
+
+/** An attempt at an agent step or a command step: a process in a pane, and then the gate. */
+export async function attemptStep(work: Work, tmp: string, findings: Findings): Promise<Ended> {
+  const { engine, attempt, task, step, progress } = work;
+  const worktree = await worktreeFor(work, tmp);
+  const variables = (): Variables => variablesFor(engine, task, progress, openingOf(work, progress.lastJudged)?.before);
+  const opening = await open(work, worktree, tmp, variables);
+  const exit = attempt.byHand ? undefined : await runInPane(work, worktree, tmp, variables, findings);
+  const settled = attempt.byHand ? undefined : outcomeOfExit(exit, step, engine.workspace.config.stallMs);
+
+  return worktree.queue(async () => {
+    const now = await trySnapshot(work, worktree);
+    if (typeof now === 'string')
+      return { ...usageOf(work, exit), outcome: settled ?? { kind: 'gate failed', reason: now } };
+    const scene: Scene = { worktree, opening, now, variables };
+    findings.trees = { before: opening.before, after: now.tree };
+    const [outcome] = await Promise.all([settled ?? judgeScene(work, scene, exit, findings), keepSafe(work, scene)]);
+    const undone = !attempt.byHand && (await undoForbidden(work, scene));
+    const ended = { ...usageOf(work, exit), outcome };
+    // A session that believes in changes which are gone would vouch for code that it has not seen.
+    return undone && progress.rule.vouches ? { ...ended, session: undefined } : ended;
+  });
+}
+
+export async function runInPane(
+  work: Work,
+  worktree: Leased,
+  tmp: string,
+  variables: () => Variables,
+  findings: Findings,
+): Promise<ExitRecord | undefined> {
+  const { engine, attempt, dir, signal } = work;
+  const stop = (): void => {
+    try {
+      engine.panes.stop(dir);
+    } catch (error) {
+      // The runner cannot write either, and ends its agent for that.
+      if (!isDiskFull(error)) throw error;
+    }
+  };
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  const exit = await engine.panes.run(dir, () => makeJob(work, worktree, tmp, variables()), {
+    progress: (progress) => engine.report(attempt.id, progress),
+  });
+  signal.removeEventListener('abort', stop);
+  findings.exit = exit;
+  if (exit) engine.report(attempt.id, exit.report);
+
+  const settings = settingsOf(work);
+  const others = [...engine.journal.state.running].filter((other) => other !== attempt && other.agent);
+  const sharesWorktree = others.some(({ task }) => task === attempt.task || work.task.plan.kind === 'call');
+  if (settings && !sharesWorktree) adapterFor(settings).cleanUp?.(placeOf(work, worktree, tmp), others.length === 0);
+  return exit;
+}
+
+export function usageOf({ attempt, dir }: Work, exit: ExitRecord | undefined): Omit<Ended, 'outcome'> {
+  const known = exit?.report ?? readProgress(dir);
+  return {
+    ms: exit?.awakeMs,
+    usage: known?.usage,
+    session: canResume(exit) ? (known?.session ?? attempt.resume) : undefined,
+  };
+}
+
+/** An agent can leave files that git refuses, such as an empty repository in a subfolder. That is its to mend. */
+async function trySnapshot({ engine }: Work, worktree: Leased): Promise<Snapshot | string> {
+  try {
+    return await snapshot(engine.workspace, worktree);
+  } catch (error) {
+    const refusal = /^(?:error|fatal): .*$/m.exec((error as Error).message.replace(/^.*?: /, ''))?.[0];
+    if (refusal === undefined || refusal.includes('No space left')) throw error;
+    return `git cannot record the worktree's files: ${refusal}`;
+  }
+}
+
+async function judgeScene(
+  work: Work,
+  scene: Scene,
+  exit: ExitRecord | undefined,
+  findings: Findings,
+): Promise<Outcome> {
+  const output = work.step.output === undefined ? undefined : exit?.report.output;
+  findings.checks = await judge(work, scene, output);
+  return outcomeOfChecks(findings.checks, output);
+}
+
+/** From here on, the work outlives whatever a later step or a wiped disk cache does to the worktree. */
+async function keepSafe({ engine, step }: Work, { worktree, opening, now }: Scene): Promise<void> {
+  if (step.access === 'write' && now.tree !== opening.before) await saveWork(engine.workspace, worktree, now.tree);
+}

@@ -1,0 +1,153 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readFrontMatter } from '../bmad/story-file.ts';
+import type { Tracker } from '../bmad/tracker.ts';
+import { reachable } from '../core/graph.ts';
+import { type RunState, type StepState, servedBy, type Task, taskOf } from '../core/state.ts';
+import type { Json } from '../core/terms.ts';
+import { readInput } from '../limits.ts';
+import type { Variables } from '../loop/variables.ts';
+import { UserError } from '../problem.ts';
+import { verifyLines } from '../workspace/verify.ts';
+import type { Leased } from '../workspace/worktree.ts';
+import { type Engine, stepNamed, worktreeOf } from './engine.ts';
+
+/** What a step's templates can name. Before the task has a worktree, files are looked for in the user's checkout. */
+export function variablesFor(engine: Engine, task: Task, step: StepState, previous = ''): Variables & { input?: Json } {
+  const { definition, journal, workspace } = engine;
+  const { layout } = definition;
+  const worktree = worktreeOf(engine, task);
+  const dir = worktree?.projectDir ?? workspace.run.projectDir;
+  const number = step.judged + 1;
+  const merge = [...task.steps.values()].find((each) => each.merge)?.merge;
+  const fileOf = (key: string): string => workspace.tracker?.storyFile(dir, key).path ?? '';
+  return {
+    story: storyVariables(engine, task, dir, worktree),
+    epic: epicVariables(engine, task),
+    paths: {
+      board: layout?.board ?? '',
+      stories: layout?.storiesDir ?? '',
+      planning: layout?.planningDir ?? '',
+      deferred: layout?.deferredFile ?? '',
+      epics: layout?.epicsFiles ?? [],
+      tracker: layout?.tracker ?? '',
+    },
+    run: { id: workspace.run.id, stories: Object.keys(definition.stories), note: definition.note, date: today() },
+    attempt: { number, limit: step.judged - step.used + step.rule.attempts, round: number },
+    verify: worktree ? verifyLines(worktree) : [],
+    skills: definition.loop.skills,
+    steps: Object.fromEntries(resultsFor(engine, task, step).map(({ id, output }) => [id, { output }])),
+    failure: failureFor(task, step),
+    previous,
+    remarks: [...task.steps.values()].flatMap((each) => each.remarks).filter(({ kind }) => kind !== 'deferred finding'),
+    merge: {
+      happened: merge !== undefined,
+      files: merge?.files ?? [],
+      stories: (merge?.tasks ?? []).flatMap((key) => {
+        const other = journal.state.tasks.get(key)?.plan;
+        return other?.kind === 'story' ? { key, title: other.title, file: fileOf(key) } : [];
+      }),
+    },
+    input: definition.input,
+  };
+}
+
+/** A repair step is told what it is to repair, and after that why its own last attempt failed. */
+function failureFor(task: Task, step: StepState): string {
+  return [servedBy(task, step.rule.id)?.failure, step.failure].filter(Boolean).join('\n\n');
+}
+
+function today(): string {
+  return new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+function storyVariables(engine: Engine, { plan }: Task, dir: string, worktree: Leased | undefined): Variables['story'] {
+  const story = engine.definition.stories[plan.key];
+  const { tracker } = engine.workspace;
+  if (plan.kind !== 'story' || !story || !tracker) return undefined;
+  const file = tracker.storyFile(dir, story.key);
+  // The work on a story that was begun by hand starts before our base.
+  const begun = ['in-progress', 'review'].includes(story.status);
+  const base = story.status === 'review' ? '' : (worktree?.record.lease.base ?? '');
+  return {
+    key: story.key,
+    number: story.number ?? story.key,
+    title: story.title,
+    file: file.path,
+    file_exists: file.exists,
+    status: unlessDamaged(() => tracker.statusOf(dir, story.key)) ?? story.status,
+    text: story.text,
+    source: story.section?.file ?? '',
+    needs: existingFiles(tracker, dir, story.needs),
+    baseline: (begun && unlessDamaged(() => recordedBaseline(join(dir, file.path)))) || base,
+    checkpoints: story.checkpoints ?? [],
+  };
+}
+
+function existingFiles(tracker: Tracker, dir: string, keys: string[]): string[] {
+  const MOST = 20;
+  return keys
+    .slice(-MOST)
+    .map((key) => tracker.storyFile(dir, key))
+    .filter(({ exists }) => exists)
+    .map(({ path }) => path);
+}
+
+/** The last attempt may have damaged a file, and the next must be able to start and mend it. */
+function unlessDamaged<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function recordedBaseline(file: string): string | undefined {
+  const fields = existsSync(file) ? readFrontMatter(readInput(file, 'story file')) : {};
+  return /^[0-9a-f]{7,64}$/.exec(String(fields.baseline_commit ?? fields.baseline_revision))?.[0];
+}
+
+function epicVariables({ definition, journal }: Engine, { plan }: Task): Variables['epic'] {
+  const epic = definition.epics[plan.epic ?? ''];
+  if (!epic) return undefined;
+  const isDone = (key: string): boolean => {
+    const task = journal.state.tasks.get(key);
+    return !task || task.end?.kind === 'done';
+  };
+  return {
+    id: epic.id,
+    title: epic.title,
+    stories: epic.stories,
+    finished: epic.finishes && epic.stories.every(isDone),
+    retro_key: epic.retrospective?.key ?? '',
+    retro_open: epic.retrospective?.open ?? false,
+  };
+}
+
+/** The structured results of the steps before this one. Those of several stories or epics come as one object, by key. */
+export function resultsFor(
+  { definition, journal }: Engine,
+  task: Task,
+  step: StepState,
+): { id: string; output: Json }[] {
+  const served = servedBy(task, step.rule.id) ?? step;
+  const before = reachable(served.rule.id, (id) => stepNamed(definition, id).needs);
+  return definition.loop.steps
+    .filter(({ id, output }) => output !== undefined && before.has(id))
+    .flatMap(({ id }) => {
+      const output = outputOf(journal.state, task, id);
+      return output === undefined ? [] : { id, output };
+    });
+}
+
+function outputOf(state: RunState, task: Task, id: string): Json | undefined {
+  if (task.steps.has(id)) return task.steps.get(id)?.output;
+  const needed = [...reachable(task.plan.key, (key) => taskOf(state, key).needs)].map((key) => taskOf(state, key));
+  const sameEpic = ({ plan }: Task): boolean => !plan.epic || !task.plan.epic || plan.epic === task.plan.epic;
+  const sources = needed.filter((other) => other.steps.get(id)?.output !== undefined && sameEpic(other));
+  const [first] = sources;
+  const isNarrower = first?.plan.kind === 'story' || (first?.plan.kind === 'epic' && task.plan.kind === 'run');
+  if (!isNarrower) return first?.steps.get(id)?.output;
+  return Object.fromEntries(sources.map((other) => [other.plan.key, other.steps.get(id)?.output ?? null]));
+}

@@ -1,0 +1,17 @@
+import { GETTING_STARTED } from './getting-started.ts';
+import { LOOPS } from './loops.ts';
+import { PAGE } from './page.ts';
+import { RUNNING } from './running.ts';
+import { SCRIPTS } from './scripts.ts';
+import type { CommandSpec } from './spec.ts';
+import { STEERING } from './steering.ts';
+import { WATCHING } from './watching.ts';
+
+/** By the heading that `--help` shows them under. */
+export const COMMANDS: Record<string, CommandSpec[]> = {
+  'Get started': GETTING_STARTED,
+  Run: RUNNING,
+  Watch: [...WATCHING, ...PAGE],
+  Steer: STEERING,
+  'Your own workflows': [...LOOPS, ...SCRIPTS],
+};

@@ -1,0 +1,32 @@
+import { AGENT, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, STEPS } from './spec.ts';
+
+export const GETTING_STARTED: CommandSpec[] = [
+  {
+    usage: 'demo [dir]',
+    summary: 'run a sample sprint with a scripted agent; needs no account',
+    options: { ...DETACH, ...JSON_OUTPUT },
+    examples: ['demo', 'demo ~/moon-almanac'],
+    load: () => import('../demo.ts'),
+  },
+  {
+    usage: 'doctor [selection...]',
+    summary: 'check everything that a run needs',
+    options: { ...AGENT, ...STEPS, ...JSON_OUTPUT },
+    examples: ['doctor', 'doctor epic-2 --agent review=codex'],
+    load: () => import('../doctor.ts'),
+  },
+  {
+    usage: 'plan [selection...]',
+    summary: 'show what would run, in what order, on which agent',
+    options: {
+      '--infer': 'have a read-only agent work out dependencies, and write .storyloop/plan.yaml',
+      '--mermaid': 'print a Mermaid graph',
+      ...JOBS,
+      ...AGENT,
+      ...STEPS,
+      ...JSON_OUTPUT,
+    },
+    examples: ['plan', 'plan all --mermaid', 'plan --infer'],
+    load: () => import('../plan.ts'),
+  },
+];

@@ -1,0 +1,22 @@
+export interface CommandSpec {
+  usage: string;
+  summary: string;
+  /** Flags and their descriptions. Flags that end in `...` may be repeated; those with no description are internal. */
+  options?: Record<string, string>;
+  examples: string[];
+  /** The action takes the arguments and then the options, and may return an exit code. */
+  load(): Promise<{ default: (...args: never[]) => unknown }>;
+}
+
+export const JSON_OUTPUT = { '--json': 'print a JSON document' };
+export const JOBS = { '-j, --jobs <n>': 'attempts at once (default: 4)' };
+export const AGENT = { '--agent <choice>...': '[step=]name[:model][,fallback]; may be repeated' };
+export const BUDGET = { '--budget <cap>...': 'a cap such as 20usd, 5Mtok or 8h; may be repeated' };
+export const BRANCH = { '--branch <name>': 'deliver to this new branch' };
+export const DETACH = { '--detach': 'put the controller in tmux and return' };
+export const LOOP = { '--loop <name>': 'base, bmad-classic, bmad-auto, or a folder of step files' };
+export const STEPS = {
+  ...LOOP,
+  '--skip <step>...': 'leave a step out',
+  '--with <step>...': 'add an optional step, such as tests',
+};

@@ -1,0 +1,46 @@
+import { type CommandSpec, JSON_OUTPUT } from './spec.ts';
+
+export const STEERING: CommandSpec[] = [
+  {
+    usage: 'retry <story>',
+    summary: 'give a parked story its attempts again',
+    options: { '--from <step>': 'start from this step, undoing later passes', ...JSON_OUTPUT },
+    examples: ['retry 2.3', 'retry 2.3 --from review'],
+    load: () => import('../retry.ts'),
+  },
+  {
+    usage: 'skip <story>',
+    summary: 'leave a story out, keeping its work, and let its dependents go on',
+    options: JSON_OUTPUT,
+    examples: ['skip 2.3'],
+    load: () => import('../skip.ts'),
+  },
+  {
+    usage: 'answer <story> <text...>',
+    summary: "answer a story's question, or give it guidance",
+    options: JSON_OUTPUT,
+    examples: ['answer 2.3 "Use the sandbox account"'],
+    load: () => import('../answer.ts'),
+  },
+  {
+    usage: 'approve [story]',
+    summary: 'pass a step that waits for a person',
+    options: JSON_OUTPUT,
+    examples: ['approve', 'approve 2.3'],
+    load: () => import('../approve.ts'),
+  },
+  {
+    usage: 'reject [story] [reason...]',
+    summary: 'refuse such a step, which parks the story',
+    options: JSON_OUTPUT,
+    examples: ['reject 2.3 "The migration drops a column"'],
+    load: () => import('../reject.ts'),
+  },
+  {
+    usage: 'clean',
+    summary: 'remove worktrees and old runs that hold no undelivered work',
+    options: JSON_OUTPUT,
+    examples: ['clean'],
+    load: () => import('../clean.ts'),
+  },
+];

@@ -1,0 +1,68 @@
+import { loadConfig } from '../config/load.ts';
+import { type Assignment, control } from '../controller/controller.ts';
+import { lockRun } from '../controller/locks.ts';
+import { exitCodeOf } from '../core/standing.ts';
+import type { RunState } from '../core/state.ts';
+import type { RunPaths } from '../journal/paths.ts';
+import { collecting } from '../launch/project.ts';
+import { formatProblem, type Problem } from '../problem.ts';
+import { plain } from '../text/plain.ts';
+import { notifier } from '../views/notify/notifier.ts';
+import { observe, viewRun } from '../views/run-view.ts';
+import { stateDocument } from '../views/state-document.ts';
+import { summaryText } from '../views/summary.ts';
+import { terminalView } from '../views/terminal/terminal-view.ts';
+import { print, printAside, printJson } from './report.ts';
+
+export interface Output {
+  json?: boolean;
+}
+
+/** The first Ctrl-C ends the run in good order. A second leaves at once, and `resume` picks up what is left. */
+export function onInterrupt(): AbortSignal {
+  const interrupted = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => (interrupted.signal.aborted ? process.exit(130) : interrupted.abort()));
+  }
+  return interrupted.signal;
+}
+
+/** Controls a run in this process, showing it as it goes. The caller holds the repository's lock. */
+export async function conduct(
+  assignment: Omit<Assignment, 'watchers'>,
+  { json }: Output,
+  onStarted?: () => void,
+): Promise<RunState> {
+  const { run } = assignment.workspace;
+  const unlock = await lockRun(run);
+  try {
+    const config = await collecting([], () => loadConfig(run.projectDir));
+    const watchers = [
+      stateDocument,
+      notifier(config?.notify ?? []),
+      terminalView(json ? process.stderr : process.stdout),
+    ];
+    const started = (): object => onStarted?.() ?? {};
+    return await control({ ...assignment, watchers: [...watchers, started] });
+  } finally {
+    unlock();
+  }
+}
+
+/** Prints how a run has ended, and returns the exit code that goes with it. */
+export function reportEnd(run: RunPaths, state: RunState, { json }: Output): number {
+  const moment = observe(run, state, false);
+  if (json) printJson(viewRun(state, moment));
+  else print(summaryText(state, moment));
+  return exitCodeOf(state);
+}
+
+export function reportDetached(run: RunPaths, { json }: Output): number {
+  if (json) printJson({ run: run.id, state: 'running' });
+  else print(`Run ${run.id} goes on in the background. Follow it with: storyloop status --watch`);
+  return 0;
+}
+
+export function tell({ json }: Output): (notice: Problem) => void {
+  return (notice) => (json ? printAside : print)(plain(`Note: ${notice.fix ? formatProblem(notice) : notice.message}`));
+}

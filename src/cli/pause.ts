@@ -1,0 +1,8 @@
+import { steer } from './steer.ts';
+
+export default function pause(options: { json?: boolean }): void {
+  steer(options, () => ({
+    request: { type: 'paused' },
+    said: 'Paused. Attempts that are running will finish, and no more will start.',
+  }));
+}

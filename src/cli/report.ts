@@ -1,0 +1,36 @@
+import { formatProblem, UserError } from '../problem.ts';
+import { isDiskFull } from '../system/disk.ts';
+import { plain } from '../text/plain.ts';
+
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(document: unknown): void {
+  print(JSON.stringify(document, undefined, 2));
+}
+
+/** For what a person should see and a program that reads standard output should not. */
+export function printAside(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** Says what went wrong, and returns the exit code. Only a fault of ours shows a stack. */
+export function reportFailure(error: unknown, asJson: boolean): number {
+  if (error instanceof UserError) {
+    if (asJson) printJson({ problems: error.problems });
+    printAside(plain(error.problems.map(formatProblem).join('\n\n')));
+    return 2;
+  }
+  if (isDiskFull(error)) {
+    const message = `The disk is full, so storyloop has stopped. Nothing is lost. (${(error as Error).message})`;
+    printAside(plain(formatProblem({ message, fix: 'Free some space, then: storyloop resume' })));
+    return 3;
+  }
+  printAside(
+    plain(
+      `This is a fault in storyloop. A run can be taken up again with: storyloop resume\n${(error as Error).stack ?? error}`,
+    ),
+  );
+  return 1;
+}

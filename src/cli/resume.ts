@@ -1,0 +1,105 @@
+import { parseAgentFlags, parseBudgetFlags } from '../config/flags.ts';
+import { lockRepository } from '../controller/locks.ts';
+import type { Request } from '../core/events.ts';
+import type { Settings } from '../core/graph.ts';
+import { namedAgents } from '../core/routes.ts';
+import { isComplete } from '../core/standing.ts';
+import type { RunState } from '../core/state.ts';
+import { resolveCommit } from '../git/git.ts';
+import { openRepository, type Repository, updateRefs } from '../git/repository.ts';
+import { type Definition, readDefinition } from '../journal/definition.ts';
+import { sendRequest } from '../journal/inbox.ts';
+import { findRun, type RunPaths, runPaths } from '../journal/paths.ts';
+import { readJournal } from '../journal/read.ts';
+import { runRefs } from '../landing/refs.ts';
+import { checkNewBranch } from '../launch/checkout-checks.ts';
+import { detach, receiveHandoff } from '../launch/detach.ts';
+import { checkMachine } from '../launch/machine-checks.ts';
+import type { RunFlags } from '../launch/preflight.ts';
+import { parseJobs } from '../launch/project.ts';
+import { reopenWorkspace } from '../launch/reopen.ts';
+import { isLocked } from '../lock.ts';
+import { UserError } from '../problem.ts';
+import { conduct, type Output, onInterrupt, reportDetached, reportEnd } from './conduct.ts';
+
+type Options = Pick<RunFlags, 'jobs' | 'agent' | 'budget' | 'branch'> & Output & { detach?: boolean; handoff?: string };
+
+export default async function resume(options: Options): Promise<number> {
+  if (options.handoff !== undefined) return resumeDetached(options.handoff);
+  const run = findRun(process.cwd());
+  const { state } = readJournal(run.journal);
+  if (isComplete(state) && state.controllerEnded) return reportEnd(run, state, options);
+  const definition = readDefinition(run);
+  const repo = await openRepository(run.projectDir);
+  const settings = readSettings(options, state, definition);
+  const request: Request = { type: 'resumed', settings };
+
+  // A controller that is up takes a pause back, or new settings. For anything else this would be a second controller.
+  const changesSomething = state.halt?.kind === 'paused' || (Object.keys(settings).length > 0 && !settings.branch);
+  if (changesSomething && isLocked(run.writerLock) && sendRequest(run, request)) return reportDetached(run, options);
+
+  const unlock = await lockRepository(repo);
+  const agents = namedAgents({ plan: state.plan, settings: { ...state.settings, ...settings } });
+  const problems = await checkMachine(definition.config, definition.loop, state.open.size > 0 ? agents : []);
+  if (problems.length > 0) throw new UserError(problems);
+  if (settings.branch !== undefined && settings.branch !== state.settings.branch)
+    await openBranch(repo, run, settings.branch);
+  if (!options.detach) return reportEnd(run, await takeUp(repo, run, request, options), options);
+  unlock();
+  await detach(repo, run, request);
+  return reportDetached(run, options);
+}
+
+function readSettings(options: Options, state: RunState, { config }: Definition): Partial<Settings> {
+  const stepIds = Object.values(state.plan.flows).flatMap((rules) => rules.map(({ id }) => id));
+  return {
+    ...(options.jobs !== undefined && { jobs: parseJobs(options.jobs) }),
+    ...(options.agent && { flagRoutes: mergeRoutes(parseAgentFlags(options.agent, config, stepIds), state) }),
+    ...(options.budget && { budget: parseBudgetFlags(options.budget) }),
+    ...(options.branch !== undefined && { branch: options.branch }),
+  };
+}
+
+/** A new choice for all steps does not undo an earlier one for a single step, just as on one command line. */
+function mergeRoutes(added: Settings['flagRoutes'], { settings }: RunState): Settings['flagRoutes'] {
+  return [...added, ...settings.flagRoutes].sort((a, b) => Number(!a.step) - Number(!b.step));
+}
+
+/** An existing branch will do here, as when the run's own was renamed: the landed work is put on top of it. */
+async function openBranch(repo: Repository, run: RunPaths, name: string): Promise<void> {
+  if (await resolveCommit(repo.top, `refs/heads/${name}`)) return;
+  const from =
+    (await resolveCommit(repo.top, runRefs(run.id).delivered)) ?? (await resolveCommit(repo.top, 'HEAD')) ?? '';
+  const problems = await checkNewBranch(repo, name, from);
+  if (problems.length > 0) throw new UserError(problems);
+  await updateRefs(repo, { [`refs/heads/${name}`]: from });
+}
+
+/** Controls a run that exists. The caller holds the repository's lock. */
+export async function takeUp(
+  repo: Repository,
+  run: RunPaths,
+  request: Request | undefined,
+  output: Output,
+  onStarted?: () => void,
+): Promise<RunState> {
+  const interrupt = onInterrupt();
+  const workspace = await reopenWorkspace(repo, run, readDefinition(run));
+  return conduct({ workspace, request, interrupt }, output, onStarted);
+}
+
+async function resumeDetached(address: string): Promise<number> {
+  const { env, projectDir, run: id, request, answer } = await receiveHandoff(address);
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+  process.chdir(projectDir);
+  try {
+    const run = runPaths(projectDir, id);
+    const repo = await openRepository(projectDir);
+    await lockRepository(repo);
+    return reportEnd(run, await takeUp(repo, run, request, {}, () => answer([])), {});
+  } catch (error) {
+    answer(error instanceof UserError ? error.problems : [{ message: String(error), fix: 'storyloop resume' }]);
+    throw error;
+  }
+}

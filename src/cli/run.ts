@@ -1,0 +1,56 @@
+import { lockRepository } from '../controller/locks.ts';
+import { beginRun, type Creation, prepareRun } from '../launch/create.ts';
+import { detach } from '../launch/detach.ts';
+import { checkNoneInFlight } from '../launch/inherit.ts';
+import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
+import { showOptions } from '../launch/run-plan.ts';
+import { planText } from '../plan/show-text.ts';
+import { UserError } from '../problem.ts';
+import { oneLine } from '../text/plain.ts';
+import { conduct, type Output, onInterrupt, reportDetached, reportEnd, tell } from './conduct.ts';
+import { print, printAside, printJson } from './report.ts';
+
+export type RunOptions = RunFlags & Output & { detach?: boolean };
+
+export default async function run(selection: string[], options: RunOptions): Promise<number> {
+  const ready = await preflight(process.cwd(), selection, options);
+  const say = options.json ? printAside : print;
+  if (ready.plan) say(`${planText(ready.plan, showOptions(ready.project))}\n`);
+  if (ready.owing || ready.runPlan.tasks.some(({ skip }) => skip === undefined)) return start(ready, options);
+
+  if (ready.runPlan.tasks.length > 0) {
+    throw new UserError({
+      file: ready.project.tracker?.layout.board,
+      message: 'None of the selected stories has a status that storyloop can run.',
+      fix: 'Set those to run to backlog, ready-for-dev, in-progress or review.',
+    });
+  }
+  say('Nothing to do: every selected story is finished.');
+  if (options.json) printJson({ run: null, state: 'done', stories: [], usage: { usd: 0, tokens: 0, ms: 0 } });
+  return 0;
+}
+
+/** Makes a new run of what has been checked, and controls it here or in tmux. */
+export async function start(ready: Ready, options: RunOptions, extra?: Creation['extra']): Promise<number> {
+  const unlock = await lockRepository(ready.repo);
+  checkNoneInFlight(ready.leftovers);
+  const creation: Creation = { interrupt: onInterrupt(), tell: tell(options), extra };
+  const prepared = await prepareRun(ready, creation).catch((error) => {
+    if (!creation.interrupt.aborted) throw error;
+  });
+  if (!prepared) return 130;
+  const { workspace, tests } = prepared;
+  if (tests) (options.json ? printAside : print)(describeTests(tests));
+  await beginRun(ready, workspace, creation);
+  if (!options.detach)
+    return reportEnd(workspace.run, await conduct({ workspace, interrupt: creation.interrupt }, options), options);
+  unlock();
+  await detach(ready.repo, workspace.run);
+  return reportDetached(workspace.run, options);
+}
+
+export function describeTests(tests: string[]): string {
+  if (tests.length === 0)
+    return 'No tests were found. Stories count as unverified until one adds them, or `verify` is set.';
+  return oneLine(`The tests pass before any change: ${tests.join('; ')}`);
+}

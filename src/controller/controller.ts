@@ -1,0 +1,144 @@
+import { mkdirSync } from 'node:fs';
+import type { Progress } from '../agents/adapter.ts';
+import { describeWork, type Engine } from '../attempt/engine.ts';
+import { execute } from '../attempt/execute.ts';
+import { openPanes } from '../attempt/panes.ts';
+import { decide } from '../core/decide.ts';
+import type { Request } from '../core/events.ts';
+import { isComplete, undelivered } from '../core/standing.ts';
+import { type Attempt, attemptOf, type RunState } from '../core/state.ts';
+import { readDefinition } from '../journal/definition.ts';
+import { takeRequests } from '../journal/inbox.ts';
+import { openJournal } from '../journal/write.ts';
+import { openTrunk } from '../landing/trunk.ts';
+import { runsTests } from '../loop/loop.ts';
+import { startAwakeClock } from '../system/awake-clock.ts';
+import { keepAwake } from '../system/keep-awake.ts';
+import { socketFor } from '../tmux/server.ts';
+import type { ViewMoment } from '../views/run-view.ts';
+import type { OpenWatcher } from '../views/watcher.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Alarm, openAlarm } from './alarm.ts';
+import { type Chores, startChores } from './chores.ts';
+import { prepareStep } from './prepare.ts';
+
+export interface Assignment {
+  workspace: Workspace;
+  /** What this controller was started to do, such as resume. */
+  request?: Request;
+  watchers: OpenWatcher[];
+  checkOutput?: Engine['checkOutput'];
+  /** Raised when a person interrupts. */
+  interrupt: AbortSignal;
+}
+
+interface Control {
+  engine: Engine;
+  alarm: Alarm;
+  chores: Chores;
+  moment(): ViewMoment;
+  inHand: Map<number, { stop: AbortController; settled: Promise<void> }>;
+}
+
+/** Carries out the core's decisions until nothing more can be done. The caller holds the controller's locks. */
+export async function control({ workspace, request, watchers, checkOutput, interrupt }: Assignment): Promise<RunState> {
+  const { run, repo } = workspace;
+  const clock = startAwakeClock();
+  const journal = openJournal(run.journal, clock.elapsed);
+  const { state } = journal;
+  const definition = readDefinition(run);
+  mkdirSync(run.inbox, { recursive: true });
+  takeRequests(run, journal);
+  if (request) journal.append(request);
+
+  const alarm = openAlarm(run.inbox);
+  const halted = new AbortController();
+  const live = new Map<number, Progress>();
+  const trunk = await openTrunk({ workspace, journal, verifies: runsTests(definition.loop), signal: halted.signal });
+  const panes = openPanes(socketFor(repo.commonDir));
+  if (state.open.size > 0) panes.warmUp();
+  const report = (id: number, progress: Progress): void => {
+    live.set(id, progress);
+    alarm.ring();
+  };
+  const engine: Engine = { definition, journal, workspace, trunk, panes, report, checkOutput };
+  const elapsedBefore = state.elapsed - clock.elapsed();
+  const moment = (): ViewMoment => ({
+    now: Date.now(),
+    elapsed: elapsedBefore + clock.elapsed(),
+    live,
+    controlled: !state.controllerEnded,
+  });
+  const watching = watchers.map((open) => open({ run, state, moment }));
+  journal.listen((event) => {
+    if (event.type === 'attempt-ended') live.delete(event.id);
+    if (event.type === 'stopped') halted.abort();
+    for (const watcher of watching) watcher.event?.(event);
+    alarm.ring();
+  });
+
+  const allowSleep = keepAwake();
+  const control: Control = { engine, alarm, chores: startChores(engine, alarm), moment, inHand: new Map() };
+  interrupt.addEventListener('abort', alarm.ring);
+  try {
+    for (const attempt of [...state.running]) launch(control, attempt, true);
+    if (request || undelivered(state).length > 0) await control.chores.catchUpWithUser();
+    do await workUntilOver(control, interrupt);
+    while (!(await windUp(control)));
+    if (isComplete(state)) await control.chores.forgetRun();
+    journal.append({ type: 'controller-ended' });
+    return state;
+  } catch (error) {
+    await abandon(control, halted);
+    throw error;
+  } finally {
+    allowSleep();
+    clock.stop();
+    await Promise.all([panes.close(), alarm.close(), control.chores.close()]);
+    for (const watcher of watching) await watcher.close?.();
+    journal.close();
+  }
+}
+
+async function workUntilOver(control: Control, interrupt: AbortSignal): Promise<void> {
+  const { engine, alarm, inHand } = control;
+  const { journal, workspace } = engine;
+  for (;;) {
+    takeRequests(workspace.run, journal);
+    if (interrupt.aborted && journal.state.halt?.kind !== 'stopped') journal.append({ type: 'stopped' });
+    const decision = decide(journal.state, control.moment());
+    if (decision.over) return;
+    journal.append(...decision.prepare.map((step) => prepareStep(engine, step)));
+    journal.append(...decision.start.map((start) => ({ type: 'attempt-started' as const, ...start })));
+    for (const { id } of decision.start) launch(control, attemptOf(journal.state, id), false);
+    for (const id of decision.stop) inHand.get(id)?.stop.abort();
+    await alarm.wait(decision.wakeAt);
+  }
+}
+
+/** Returns whether the run is still over, as a person may have asked for more meanwhile. */
+async function windUp({ engine, chores, moment }: Control): Promise<boolean> {
+  await chores.finish();
+  takeRequests(engine.workspace.run, engine.journal);
+  return decide(engine.journal.state, moment()).over;
+}
+
+function launch({ engine, alarm, moment, inHand }: Control, attempt: Attempt, adopted: boolean): void {
+  const stop = new AbortController();
+  const settled = execute(describeWork(engine, attempt, { adopted, signal: stop.signal }))
+    .then((ended) => {
+      const ms = Math.round(Math.max(ended.ms ?? 0, moment().elapsed - attempt.startedAfter));
+      engine.journal.append({ type: 'attempt-ended', id: attempt.id, ...ended, ms });
+    })
+    .catch(alarm.fail)
+    .finally(() => inHand.delete(attempt.id));
+  inHand.set(attempt.id, { stop, settled });
+}
+
+/** No agent may go on spending with nobody to count it. What cannot be journaled now is picked up by `resume`. */
+async function abandon({ inHand }: Control, halted: AbortController): Promise<void> {
+  halted.abort();
+  const attempts = [...inHand.values()];
+  for (const { stop } of attempts) stop.abort();
+  await Promise.all(attempts.map(({ settled }) => settled));
+}

@@ -1,0 +1,30 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Repository } from '../git/repository.ts';
+import type { RunPaths } from '../journal/paths.ts';
+import { takeLock } from '../lock.ts';
+import { UserError } from '../problem.ts';
+
+/** One controller per repository. */
+export function lockRepository({ commonDir }: Repository): Promise<() => void> {
+  return insist(join(commonDir, 'storyloop', 'controller'), 300);
+}
+
+/** A command that journals a request holds this for a moment, and so does a look at whether anyone holds it. */
+export function lockRun(run: RunPaths): Promise<() => void> {
+  return insist(run.writerLock, 10_000);
+}
+
+async function insist(file: string, patienceMs: number): Promise<() => void> {
+  mkdirSync(dirname(file), { recursive: true });
+  for (let waited = 0; waited <= patienceMs; waited += 20) {
+    const release = takeLock(file);
+    if (release) return release;
+    await sleep(20);
+  }
+  throw new UserError({
+    message: 'Another storyloop controller is already running in this repository.',
+    fix: 'Follow it with `storyloop status --watch`, or end it with `storyloop stop`.',
+  });
+}

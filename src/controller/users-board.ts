@@ -1,0 +1,89 @@
+import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { watch } from 'chokidar';
+import type { Engine } from '../attempt/engine.ts';
+import { isClosed } from '../bmad/status.ts';
+import type { Sprint } from '../bmad/tracker.ts';
+import type { Event } from '../core/events.ts';
+import { stepsWith } from '../core/state.ts';
+import { UserError } from '../problem.ts';
+import { shellWord } from '../text/plain.ts';
+import { readIfPresent } from '../workspace/files.ts';
+
+/** An editor may write a file in several goes, and a board that is half there must not drop the rest. */
+const SETTLED_AFTER_MS = 150;
+
+/** Honours a story that the user finishes or drops on their own board, and reports one that they add. */
+export function watchUsersBoard(
+  engine: Engine,
+  fail: (error: unknown) => void,
+): { check(): void; close(): Promise<void> } {
+  const { tracker, run } = engine.workspace;
+  if (!tracker) return { check: () => {}, close: async () => {} };
+  const file = join(run.projectDir, tracker.layout.board);
+  let timer: NodeJS.Timeout | undefined;
+  let seen = '';
+
+  const checkSoon = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(check, SETTLED_AFTER_MS);
+  };
+  function check(): void {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    const version = `${stats?.mtimeMs} ${stats?.size} ${stats?.ino}`;
+    if (!stats || version === seen || !isOnOwnBranch(engine)) return;
+    if (Math.abs(Date.now() - stats.mtimeMs) < SETTLED_AFTER_MS) {
+      checkSoon();
+      return;
+    }
+    seen = version;
+    try {
+      engine.journal.append(...differences(engine, tracker?.read(run.projectDir) as Sprint));
+    } catch (error) {
+      // A board that cannot be read is in the middle of an edit or a merge. The run has its own copy.
+      if (!(error instanceof UserError)) fail(error);
+    }
+  }
+
+  const ignored = (path: string): boolean => path !== file && path !== dirname(file);
+  const watcher = watch(dirname(file), { ignoreInitial: true, depth: 0, ignored })
+    .on('all', checkSoon)
+    .on('error', checkSoon);
+  return {
+    check,
+    close(): Promise<void> {
+      clearTimeout(timer);
+      return watcher.close();
+    },
+  };
+}
+
+/** Another branch's board says nothing about this run. */
+function isOnOwnBranch({ workspace, definition, journal }: Engine): boolean {
+  const head = readIfPresent(join(workspace.repo.gitDir, 'HEAD'))?.toString().trim();
+  return [definition.checkoutBranch, journal.state.settings.branch].some(
+    (branch) => head === `ref: refs/heads/${branch}`,
+  );
+}
+
+function differences({ definition, journal }: Engine, sprint: Sprint): Event[] {
+  const { state } = journal;
+  const listed = new Map(sprint.stories.map((story) => [story.key, story]));
+  const events: Event[] = [];
+  for (const task of state.open) {
+    const { key, kind, hold } = task.plan;
+    const isLanding = stepsWith(task, 'running').some(({ rule }) => rule.kind === 'land');
+    if (kind !== 'story' || hold || isLanding || listed.size === 0) continue;
+    const story = listed.get(key);
+    if (story && (story.hold || !isClosed(story))) continue;
+    const reason = story ? `You set it to "${story.status}" on your board.` : 'You took it off your board.';
+    events.push({ type: 'skipped', task: key, reason });
+  }
+  const known = new Set(definition.boardKeys);
+  for (const { key } of sprint.stories.filter((story) => !known.has(story.key) && !isClosed(story))) {
+    const text = `${key} was added to the board after the run began, and is not part of it.`;
+    if (!state.notices.some((notice) => notice.text === text))
+      events.push({ type: 'noticed', text, fix: `storyloop run ${shellWord(key)}` });
+  }
+  return events;
+}

@@ -1,0 +1,103 @@
+import { statusOf } from '../git/changes.ts';
+import { tryGit } from '../git/git.ts';
+import { listRefs, type Repository } from '../git/repository.ts';
+import type { Plan } from '../plan/plan.ts';
+import { isRunnable } from '../plan/standing.ts';
+import type { Problem } from '../problem.ts';
+import { shellWord } from '../text/plain.ts';
+import { isToolFile } from '../workspace/companions.ts';
+import { isCode } from '../workspace/workspace.ts';
+import type { Project } from './project.ts';
+
+const MOST_FILES_NAMED = 8;
+
+/** Agents work on a copy of the last commit, so they would not see what the checkout has beyond it. */
+export async function checkUncommitted(
+  repo: Repository,
+  project: Project,
+  plan: Plan,
+  taken: (key: string) => boolean,
+): Promise<Problem[]> {
+  const { tracker, dir } = project;
+  if (!tracker) return [];
+  const { board, epicsFiles, planningDir } = tracker.layout;
+  const stories = plan.stories.filter(isRunnable);
+  const halfDone = stories.filter(({ key, status }) => ['in-progress', 'review'].includes(status) && !taken(key));
+  const dirty = (await statusOf(repo.top, [], repo.prefix ? [repo.prefix] : [])).map(({ path }) =>
+    path.slice(repo.prefix.length),
+  );
+  const artifacts = dirty.filter((path) => tracker.isArtifact(path));
+  const files = artifacts.length > 0 ? tracker.storyFiles(dir) : undefined;
+  const storyFiles = stories.flatMap(({ key }) => files?.get(key) ?? []);
+  const needed = new Set([board, ...epicsFiles, ...storyFiles]);
+  const isPlanning = (path: string): boolean =>
+    planningDir !== tracker.layout.storiesDir && path.startsWith(`${planningDir}/`);
+  const planning = dirty.filter(
+    (path) => needed.has(path) || (artifacts.includes(path) && isPlanning(path) && path.endsWith('.md')),
+  );
+  const code = dirty.filter(
+    (path) => isCode({ repo, tracker }, repo.prefix + path) && !needed.has(path) && !isToolFile(path),
+  );
+
+  const problems: Problem[] = [];
+  if (planning.length > 0) {
+    const paths = planning.map(shellWord).join(' ');
+    problems.push({
+      message: `Agents would not see these planning files, as they have uncommitted changes: ${named(planning)}.`,
+      fix: `${inProject(dir)}git add -- ${paths} && git commit -m "docs: plan the sprint" -- ${paths}`,
+    });
+  }
+  if (halfDone.length > 0 && code.length > 0) {
+    problems.push({
+      message: `${named(halfDone.map(({ key }) => key))} is under way, and your checkout has uncommitted code that may be its work: ${named(code)}.`,
+      fix: `If it is: git add -A && git commit -m ${shellWord(`wip: ${halfDone[0]?.key}`)}. If it is not: git stash -u`,
+    });
+  }
+  return problems;
+}
+
+function inProject(dir: string): string {
+  return process.cwd() === dir ? '' : `cd ${shellWord(dir)} && `;
+}
+
+function named(items: string[]): string {
+  const more = items.length - MOST_FILES_NAMED;
+  return `${items.slice(0, MOST_FILES_NAMED).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
+/** What would make every landing fail, after the agents have been paid. */
+export async function checkCanCommit(repo: Repository): Promise<Problem[]> {
+  const [identity, refs] = await Promise.all([
+    tryGit(repo.top, ['var', 'GIT_COMMITTER_IDENT']),
+    listRefs(repo, 'refs/heads/storyloop'),
+  ]);
+  const problems: Problem[] = [];
+  if (!identity.ok) {
+    problems.push({
+      message: 'git does not know who you are, so it cannot commit.',
+      fix: 'git config user.name "Your Name" && git config user.email you@example.com',
+    });
+  }
+  if (refs.has('refs/heads/storyloop')) {
+    problems.push({
+      message: 'A branch is named "storyloop", which keeps git from making the branches storyloop/<story>.',
+      fix: 'git branch -m storyloop storyloop-work',
+    });
+  }
+  return problems;
+}
+
+export async function checkNewBranch(repo: Repository, name: string, start: string): Promise<Problem[]> {
+  const isValid =
+    !/^(-|storyloop(\/|$)|HEAD$)/.test(name) && (await tryGit(repo.top, ['check-ref-format', `refs/heads/${name}`])).ok;
+  if (!isValid)
+    return [{ message: `"${name}" cannot be the name of the branch.`, fix: 'For example: --branch sprint-2' }];
+  const refs = await listRefs(repo, `refs/heads/${name}`);
+  if (refs.size === 0 || refs.get(`refs/heads/${name}`) === start) return [];
+  return [
+    {
+      message: `The branch ${name} exists already.`,
+      fix: `Choose another name, or run on it: git switch ${shellWord(name)}`,
+    },
+  ];
+}

@@ -1,0 +1,132 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { leaseName } from '../attempt/engine.ts';
+import type { RunPlan } from '../core/graph.ts';
+import { listRefs, updateRefs } from '../git/repository.ts';
+import type { Definition } from '../journal/definition.ts';
+import { listRuns, type RunPaths, runPaths, runsDir } from '../journal/paths.ts';
+import { createJournal } from '../journal/write.ts';
+import { followArtifacts } from '../landing/artifacts.ts';
+import { runRefs } from '../landing/refs.ts';
+import { runsTests } from '../loop/loop.ts';
+import { storyTexts } from '../plan/make-plan.ts';
+import { isOpen } from '../plan/standing.ts';
+import type { Problem } from '../problem.ts';
+import { checkBaseline } from '../workspace/baseline.ts';
+import { writeRecord } from '../workspace/files.ts';
+import { release } from '../workspace/lease.ts';
+import { leasedAs } from '../workspace/pool.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { inherit, inheritArtifacts } from './inherit.ts';
+import type { Ready } from './preflight.ts';
+import { findWarnings } from './warnings.ts';
+
+export interface Creation {
+  /** For work of storyloop's own, which must not become the latest run. */
+  errand?: string;
+  extra?: Pick<Definition, 'input' | 'workflow'>;
+  interrupt: AbortSignal;
+  tell(notice: Problem): void;
+}
+
+/** Makes the run's folder and proves that the project's tests work. The caller holds the repository's lock. */
+export async function prepareRun(
+  ready: Ready,
+  { errand, interrupt, tell }: Creation,
+): Promise<{ workspace: Workspace; tests?: string[] }> {
+  const { project, repo, start, owing } = ready;
+  const run = makeFolder(project.dir, errand);
+  try {
+    if (owing && !errand) inheritArtifacts(owing.run, run);
+    const workspace = await openWorkspace({ repo, run, config: project.config, tracker: project.tracker, start });
+    await releaseLanded(workspace, ready);
+    const [warnings] = await Promise.all([
+      findWarnings(workspace, ready.runPlan, ready.agents),
+      followArtifacts(workspace),
+    ]);
+    for (const warning of warnings) tell(warning);
+    const verifies = runsTests(project.loop);
+    return { workspace, tests: verifies ? await checkBaseline(workspace, start, interrupt) : undefined };
+  } catch (error) {
+    rmSync(run.dir, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+function makeFolder(projectDir: string, errand: string | undefined): RunPaths {
+  const home = runsDir(projectDir);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  writeFileSync(join(home, '.gitignore'), '*\n');
+  const number = Number.parseInt(listRuns(projectDir).at(-1)?.id ?? '0', 10) + 1;
+  const stamp = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
+  const run = errand
+    ? runPaths(projectDir, `${errand}-${stamp}`, 'errands')
+    : runPaths(projectDir, `${number}-${stamp}`);
+  rmSync(run.dir, { recursive: true, force: true });
+  mkdirSync(run.inbox, { recursive: true, mode: 0o700 });
+  return run;
+}
+
+/** A crash can come between a story's landing and the return of its worktree. */
+async function releaseLanded(workspace: Workspace, { leftovers }: Ready): Promise<void> {
+  for (const { run, state } of leftovers.runs) {
+    for (const task of state.tasks.values()) {
+      const worktree = task.end?.kind === 'done' ? leasedAs(workspace.pool, leaseName(run.id, task.plan)) : undefined;
+      if (worktree?.record.lease.run === run.id) await release(workspace, worktree);
+    }
+  }
+}
+
+/** From here on the run exists, and can be resumed. */
+export async function beginRun(
+  ready: Ready,
+  { run, repo }: Workspace,
+  { errand, extra, tell }: Creation,
+): Promise<void> {
+  const { project, start, leftovers, owing } = ready;
+  const plan: RunPlan = { ...ready.runPlan, id: run.id };
+  const { refs, notes, notices } = inherit(
+    plan,
+    project.loop,
+    errand ? { runs: [], refs: new Map() } : leftovers,
+    owing,
+  );
+  for (const notice of notices) tell(notice);
+  writeRecord(run.definition, { ...define(ready), notes, ...extra } satisfies Definition);
+
+  const own = runRefs(run.id);
+  const branch = `refs/heads/${plan.settings.branch}`;
+  const isNewBranch = plan.settings.branch !== ready.checkoutBranch && !(await listRefs(repo, branch)).has(branch);
+  const entries = Object.entries({
+    [own.landed]: start,
+    [own.delivered]: start,
+    ...(isNewBranch && { [branch]: start }),
+    ...refs,
+  });
+  // The earlier runs let go of their work only once this one holds it.
+  await updateRefs(repo, Object.fromEntries(entries.filter(([, commit]) => commit !== undefined)));
+  createJournal(run.journal, plan);
+  await updateRefs(repo, Object.fromEntries(entries.filter(([, commit]) => commit === undefined)));
+}
+
+function define({ project, plan, start, checkoutBranch, note }: Ready): Omit<Definition, 'notes'> {
+  const stories = plan?.stories.filter(isOpen) ?? [];
+  const texts = storyTexts(project.dir, stories);
+  const all = plan?.sprint.stories ?? [];
+  return {
+    config: { ...project.config, notify: [] },
+    loop: project.loop,
+    layout: project.tracker?.layout,
+    stories: Object.fromEntries(stories.map((story) => [story.key, { ...story, text: texts.get(story.key) ?? '' }])),
+    epics: Object.fromEntries(
+      (plan?.epics ?? []).map((epic) => [
+        epic.id,
+        { ...epic, stories: all.filter((story) => story.epic === epic.id).map(({ key }) => key) },
+      ]),
+    ),
+    boardKeys: all.map(({ key }) => key),
+    note,
+    start,
+    checkoutBranch,
+  };
+}

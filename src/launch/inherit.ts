@@ -1,0 +1,162 @@
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { leaseName } from '../attempt/engine.ts';
+import type { Opening } from '../attempt/opening.ts';
+import type { RunPlan, TaskPlan } from '../core/graph.ts';
+import { undelivered } from '../core/standing.ts';
+import { type RunState, stepsWith, type Task } from '../core/state.ts';
+import { listRefs, type Repository } from '../git/repository.ts';
+import { type Definition, readDefinition } from '../journal/definition.ts';
+import { attemptDir, listRuns, type RunPaths } from '../journal/paths.ts';
+import { readJournal } from '../journal/read.ts';
+import { runRefs } from '../landing/refs.ts';
+import type { Loop } from '../loop/loop.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { readRecord } from '../workspace/files.ts';
+import { workRef } from '../workspace/worktree.ts';
+
+/** An earlier run that is not complete, and so still has refs. */
+export interface EarlierRun {
+  run: RunPaths;
+  state: RunState;
+}
+
+export interface Leftovers {
+  /** Newest first. */
+  runs: EarlierRun[];
+  refs: Map<string, string>;
+}
+
+export async function findLeftovers(repo: Repository, projectDir: string): Promise<Leftovers> {
+  const refs = await listRefs(repo, 'refs/storyloop/');
+  const ids = new Set([...refs.keys()].map((ref) => ref.split('/')[2]));
+  const runs = listRuns(projectDir)
+    .filter(({ id }) => ids.has(id))
+    .reverse();
+  return { refs, runs: runs.map((run) => ({ run, state: readJournal(run.journal).state })) };
+}
+
+/** Agents of a run whose controller died may still be at work, in worktrees that a new run would take. */
+export function checkNoneInFlight({ runs }: Leftovers): void {
+  const cutOff = runs.find(({ state }) => state.running.size > 0);
+  if (!cutOff) return;
+  throw new UserError({
+    message: `Run ${cutOff.run.id} was cut off in the middle of its work.`,
+    fix: 'Go on with it: `storyloop resume`. Or close it with `storyloop stop`, and a new run will take over its work.',
+  });
+}
+
+/** The latest run with landed work that is owed to this branch, or else to the selected stories. */
+export function owingRun({ runs, refs }: Leftovers, isOwed: (state: RunState) => boolean): EarlierRun | undefined {
+  return runs.find(
+    ({ run, state }) => refs.has(runRefs(run.id).landed) && undelivered(state).length > 0 && isOwed(state),
+  );
+}
+
+export interface Inheritance {
+  /** The refs to set and to delete, once the new run exists. */
+  refs: Record<string, string | undefined>;
+  notes: Definition['notes'];
+  notices: Problem[];
+}
+
+/** Hands the parked and undelivered work of earlier runs to the tasks of a new one, which it changes in place. */
+export function inherit(plan: RunPlan, loop: Loop, leftovers: Leftovers, owing: EarlierRun | undefined): Inheritance {
+  const inheritance: Inheritance = { refs: {}, notes: {}, notices: [] };
+  if (owing) takeUndelivered(plan, owing, leftovers, inheritance);
+  for (const task of plan.tasks.filter(({ commit, hold, skip }) => !commit && !hold && skip === undefined)) {
+    const name = leaseName(plan.id, task);
+    const holder = leftovers.runs.find(({ run }) => leftovers.refs.has(workRef(run.id, name)));
+    const earlier = holder?.state.tasks.get(task.key);
+    if (!holder || !earlier || earlier.end?.kind === 'done') continue;
+    inheritance.refs[workRef(plan.id, name)] = leftovers.refs.get(workRef(holder.run.id, name));
+    inheritance.refs[workRef(holder.run.id, name)] = undefined;
+    takeProgress(task, earlier, plan);
+    inheritance.notes[task.key] = notesOf(holder, earlier, loop);
+    inheritance.notices.push({ message: `${task.key} goes on from its work in run ${holder.run.id}.`, fix: '' });
+  }
+  for (const { run, state } of leftovers.runs.filter((other) => other !== owing)) {
+    if (!leftovers.refs.has(runRefs(run.id).landed) || undelivered(state).length === 0) continue;
+    const message = `Run ${run.id} landed work for ${state.settings.branch ?? 'a detached HEAD'} that was never delivered.`;
+    inheritance.notices.push({ message, fix: `git merge ${runRefs(run.id).landed}` });
+  }
+  return inheritance;
+}
+
+function takeUndelivered(
+  plan: RunPlan,
+  { run, state }: EarlierRun,
+  { refs }: Leftovers,
+  inheritance: Inheritance,
+): void {
+  const [from, to] = [runRefs(run.id), runRefs(plan.id)];
+  for (const name of ['landed', 'delivered'] as const) {
+    inheritance.refs[to[name]] = refs.get(from[name]);
+    inheritance.refs[from[name]] = undefined;
+  }
+  const LANDED = 'landed earlier';
+  for (const { plan: earlier, commit, steps } of undelivered(state)) {
+    const [landing] = [...steps.values()].filter(({ rule }) => rule.kind === 'land');
+    if (!landing) continue;
+    plan.flows[LANDED] = [{ ...landing.rule, id: 'land', needs: [], repair: undefined }];
+    const key = earlier.kind === 'run' ? leaseName(run.id, earlier) : earlier.key;
+    const remarks = [...steps.values()].flatMap((step) => step.remarks);
+    const landed: TaskPlan = {
+      ...earlier,
+      key,
+      flow: LANDED,
+      needs: [],
+      commit,
+      repairing: undefined,
+      passed: { land: { remarks } },
+    };
+    const at = plan.tasks.findIndex((task) => task.key === key);
+    plan.tasks.splice(Math.max(at, 0), at === -1 ? 0 : 1, landed);
+  }
+  inheritance.notices.push({ message: `The undelivered work of run ${run.id} is delivered with this one.`, fix: '' });
+}
+
+/** Only the journal says what has passed. The board in a parked story's worktree holds an agent's word. */
+function takeProgress(task: TaskPlan, earlier: Task, { flows }: RunPlan): void {
+  const rules = flows[task.flow] ?? [];
+  const passed: NonNullable<TaskPlan['passed']> = {};
+  // A step that is new to the loop may change the code, so nothing after it has passed yet.
+  for (let found = true; found; ) {
+    const next = rules.find(({ id, needs }) => {
+      const step = earlier.steps.get(id);
+      const wasPassed = step?.status === 'passed' || (step?.status === 'skipped' && step.conditionHolds === undefined);
+      return (
+        wasPassed &&
+        !passed[id] &&
+        needs.every((need) => passed[need] || earlier.steps.get(need)?.conditionHolds === false)
+      );
+    });
+    found = next !== undefined;
+    if (next)
+      passed[next.id] = { output: earlier.steps.get(next.id)?.output, remarks: earlier.steps.get(next.id)?.remarks };
+  }
+  task.passed = passed;
+  const owed = stepsWith(earlier, 'pending', 'parked').find(
+    ({ rule, awaits, status, used }) =>
+      rule.repair && (awaits !== undefined || (status === 'parked' && used >= rule.attempts)),
+  );
+  const canRepair = rules.some(({ id, repair }) => id === owed?.rule.id && repair !== undefined);
+  if (owed && canRepair) task.repairing = { step: owed.rule.id, failure: owed.failure ?? '', merge: owed.merge };
+}
+
+/** Notes are by position in the gate, so they hold only where the gate is as it was. */
+function notesOf({ run, state }: EarlierRun, task: Task, loop: Loop): Definition['notes'][string] {
+  const earlier = readDefinition(run);
+  const gateOf = ({ steps }: Loop, id: string): string => JSON.stringify(steps.find((step) => step.id === id)?.gate);
+  const notes = { ...earlier.notes[task.plan.key] };
+  for (const attempt of task.attempts.flatMap((id) => state.attempts.get(id) ?? [])) {
+    const opening = readRecord<Opening>(join(attemptDir(run, attempt), 'opening.json'));
+    if (opening) notes[attempt.step] = opening.notes;
+  }
+  return Object.fromEntries(Object.entries(notes).filter(([id]) => gateOf(earlier.loop, id) === gateOf(loop, id)));
+}
+
+export function inheritArtifacts(from: RunPaths, to: RunPaths): void {
+  const [source, target] = [join(from.dir, 'artifacts'), join(to.dir, 'artifacts')];
+  if (existsSync(source)) cpSync(source, target, { recursive: true });
+}

@@ -1,0 +1,103 @@
+import { parseBudgetFlags } from '../config/flags.ts';
+import type { RunPlan } from '../core/graph.ts';
+import { namedAgents } from '../core/routes.ts';
+import { undelivered } from '../core/standing.ts';
+import { currentBranch, headCommit, openRepository, type Repository } from '../git/repository.ts';
+import type { Loop } from '../loop/loop.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import type { Plan } from '../plan/plan.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
+import { type EarlierRun, findLeftovers, type Leftovers, owingRun } from './inherit.ts';
+import { checkMachine } from './machine-checks.ts';
+import { collecting, type LoopFlags, type Project, readProject } from './project.ts';
+import { draftRunPlan } from './run-plan.ts';
+
+export interface RunFlags extends LoopFlags {
+  budget?: string[];
+  branch?: string;
+  note?: string;
+}
+
+/** All that a new run needs, checked. Nothing has been written yet. */
+export interface Ready {
+  project: Project;
+  /** Undefined for a loop that needs no board. */
+  plan: Plan | undefined;
+  runPlan: Omit<RunPlan, 'id'>;
+  agents: string[];
+  repo: Repository;
+  start: string;
+  checkoutBranch: string | undefined;
+  leftovers: Leftovers;
+  owing: EarlierRun | undefined;
+  note: string;
+}
+
+/** Throws one UserError with every problem. `own` is a loop of storyloop's, run in place of the project's. */
+export async function preflight(cwd: string, selection: string[], flags: RunFlags, own?: Loop): Promise<Ready> {
+  const problems: Problem[] = [];
+  const gitProblems: Problem[] = [];
+  const project = await readProject(cwd, flags, problems, own);
+  const repo = await collecting(gitProblems, () => openRepository(project.dir));
+  const [start, checkoutBranch, leftovers, commitProblems = []] = await Promise.all([
+    repo && collecting(gitProblems, () => headCommit(repo)),
+    repo && currentBranch(repo),
+    repo && collecting(gitProblems, () => findLeftovers(repo, project.dir)),
+    repo && checkCanCommit(repo),
+  ]);
+  const branch = flags.branch ?? checkoutBranch;
+  const owedHere = own || !leftovers ? undefined : owingRun(leftovers, ({ settings }) => settings.branch === branch);
+  const plan = await collecting(problems, () => planFor(project, selection, owedHere));
+  const selects = (key: string): boolean => plan?.stories.some((story) => story.key === key) ?? false;
+  const owing =
+    owedHere ??
+    (leftovers && owingRun(leftovers, (state) => undelivered(state).some((task) => selects(task.plan.key))));
+
+  const runPlan = draftRunPlan(project, plan);
+  const budget = await collecting(problems, () => parseBudgetFlags(flags.budget ?? []));
+  runPlan.settings = { ...runPlan.settings, budget: { ...runPlan.settings.budget, ...budget }, branch };
+  const named = namedAgents({ plan: runPlan, settings: runPlan.settings });
+  // With no tasks to route, the agents that the user is likely to need are still worth checking.
+  const agents = problems.length > 0 && named.length === 0 ? likelyAgents(project) : named;
+  const isTakenOver = (key: string): boolean =>
+    leftovers?.runs.some(({ state }) => state.tasks.get(key)?.attempts.length) ?? false;
+  const more = await Promise.all([
+    checkMachine(project.config, project.loop, agents),
+    repo && start && plan ? checkUncommitted(repo, project, plan, isTakenOver) : [],
+    repo && start && flags.branch !== undefined && flags.branch !== owing?.state.settings.branch
+      ? checkNewBranch(repo, flags.branch, start)
+      : [],
+  ]);
+  problems.push(...gitProblems, ...commitProblems, ...more.flat());
+  if (problems.length > 0 || !repo || !start || !leftovers) throw new UserError(problems);
+  return { project, plan, runPlan, agents, repo, start, checkoutBranch, leftovers, owing, note: flags.note ?? '' };
+}
+
+async function planFor(
+  { dir, tracker, loop }: Project,
+  selection: string[],
+  owing: EarlierRun | undefined,
+): Promise<Plan | undefined> {
+  if (tracker) {
+    // With no selection they stay open, so that the run delivers them and does not move on to the next epic unasked.
+    const landed = owing && selection.length > 0 ? undelivered(owing.state).map((task) => task.plan.key) : [];
+    return makePlan(dir, tracker, selection, { finished: new Set(landed) });
+  }
+  if (selection.length === 0 || loop.steps.length === 0 || loop.steps.some(({ scope }) => scope !== 'run'))
+    return undefined;
+  throw new UserError({
+    message: `The loop ${loop.name} has no story steps, so it takes no selection.`,
+    fix: `Leave out "${selection.join(' ')}".`,
+  });
+}
+
+function likelyAgents({ config, flagRoutes, defaultAgent }: Project): string[] {
+  const routes = [...flagRoutes, ...config.routes];
+  const coversAll = routes.some(
+    ({ use, ...conditions }) => use && Object.values(conditions).every((value) => value === undefined),
+  );
+  return [
+    ...new Set([...routes.flatMap(({ use }) => use.map(({ name }) => name)), ...(coversAll ? [] : [defaultAgent])]),
+  ];
+}

@@ -1,0 +1,99 @@
+import { findLayout, findProjectDir } from '../bmad/layout.ts';
+import type { Tracker } from '../bmad/tracker.ts';
+import { openTracker } from '../bmad/trackers.ts';
+import type { Config } from '../config/config.ts';
+import { defaultConfig } from '../config/defaults.ts';
+import { checkRouteSteps, checkStepAgents, parseAgentFlags } from '../config/flags.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Route } from '../core/terms.ts';
+import { loadLoop } from '../loop/load.ts';
+import type { Loop } from '../loop/loop.ts';
+import { selectSteps } from '../loop/select.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { isOnPath } from '../system/programs.ts';
+
+export interface LoopFlags {
+  jobs?: string;
+  agent?: string[];
+  loop?: string;
+  skip?: string[];
+  with?: string[];
+}
+
+/** What a project's files and the flags say about how to run. */
+export interface Project {
+  dir: string;
+  config: Config;
+  loop: Loop;
+  /** Undefined for a loop that needs no board. */
+  tracker: Tracker | undefined;
+  /** The project's tracker whether or not the loop needs it. */
+  board: Tracker | undefined;
+  skipped: string[];
+  flagRoutes: Route[];
+  jobs: number;
+  defaultAgent: string;
+}
+
+/** Keeps what is wrong in `problems` and goes on, so that all of it can be reported at once. */
+export async function collecting<Value>(
+  problems: Problem[],
+  read: () => Value | Promise<Value>,
+): Promise<Value | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}
+
+const NO_LOOP: Loop = { name: '', steps: [], frame: '', skills: {} };
+
+/** What cannot be read is added to `problems` and replaced by a default. `own` is a loop of storyloop's, not the project's. */
+export async function readProject(cwd: string, flags: LoopFlags, problems: Problem[], own?: Loop): Promise<Project> {
+  const dir = findProjectDir(cwd);
+  const config = (await collecting(problems, () => loadConfig(dir))) ?? defaultConfig();
+  const boardProblems: Problem[] = [];
+  const layout = await collecting(boardProblems, () => findLayout(dir, config));
+  const loop = own ?? (await collecting(problems, () => loadLoop(dir, { loop: flags.loop, tracker: layout?.tracker })));
+  const needsBoard = loop ? loop.steps.some(({ scope }) => scope !== 'run') : flags.loop === undefined;
+  if (needsBoard) problems.push(...boardProblems);
+
+  const stepIds = [...(loop?.steps ?? []), ...(loop?.triage ? [loop.triage] : [])].map(({ id }) => id);
+  const selected =
+    loop && (await collecting(problems, () => selectSteps(loop, { skip: flags.skip ?? [], with: flags.with ?? [] })));
+  const flagRoutes = loop && (await collecting(problems, () => parseAgentFlags(flags.agent ?? [], config, stepIds)));
+  if (loop) problems.push(...checkStepAgents(config, loop.steps));
+  // A route may well name a step of the story loop while another loop is run.
+  if (loop && needsBoard) problems.push(...checkRouteSteps(config, [...stepIds, ...OWN_STEPS]));
+  const board = layout && openTracker(layout);
+  return {
+    dir,
+    config,
+    loop: loop ?? NO_LOOP,
+    tracker: needsBoard ? board : undefined,
+    board,
+    skipped: selected?.skipped ?? [],
+    flagRoutes: flagRoutes ?? [],
+    jobs: (await collecting(problems, () => parseJobs(flags.jobs))) ?? config.jobs,
+    defaultAgent: isInstalled(config, 'codex') && !isInstalled(config, 'claude') ? 'codex' : 'claude',
+  };
+}
+
+/** Steps that storyloop runs outside any loop, which routes may name too. */
+const OWN_STEPS = ['infer', 'draft', 'call'];
+
+function isInstalled({ agents }: Config, name: string): boolean {
+  const [program = name] = agents[name]?.command ?? [];
+  return program.includes('/') || isOnPath(program);
+}
+
+export function parseJobs(given: string | undefined): number | undefined {
+  if (given === undefined || /^[1-9]\d?$/.test(given)) return given === undefined ? undefined : Number(given);
+  throw new UserError({
+    message: `--jobs wants a number from 1 to 99, and got "${given}".`,
+    fix: 'For example: --jobs 4',
+  });
+}

@@ -1,0 +1,14 @@
+import { openTracker } from '../bmad/trackers.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Definition } from '../journal/definition.ts';
+import type { RunPaths } from '../journal/paths.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+
+/** The workspace of a run that exists, as that run defined it. */
+export function reopenWorkspace(
+  repo: Repository,
+  run: RunPaths,
+  { config, layout, start }: Definition,
+): Promise<Workspace> {
+  return openWorkspace({ repo, run, config, tracker: layout && openTracker(layout), start });
+}

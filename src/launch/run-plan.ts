@@ -1,0 +1,70 @@
+import type { RunPlan } from '../core/graph.ts';
+import { agentsFor, type Routing } from '../core/routes.ts';
+import { passedAtEntry } from '../loop/entry.ts';
+import type { Plan, PlannedStory } from '../plan/plan.ts';
+import type { ShowOptions } from '../plan/show.ts';
+import { isRunnable } from '../plan/standing.ts';
+import { flowsOf } from './flows.ts';
+import type { Project } from './project.ts';
+import { tasksOf } from './tasks.ts';
+
+/** What the scheduler is given, apart from what depends on the repository. */
+export function draftRunPlan(project: Project, plan: Plan | undefined): Omit<RunPlan, 'id'> {
+  const { loop, config, jobs, flagRoutes, defaultAgent } = project;
+  const flows = flowsOf(loop, project.skipped);
+  return {
+    title: plan ? titleOf(plan) : loop.name,
+    flows,
+    tasks: tasksOf(loop, flows, plan && withEntryStatuses(project, plan)),
+    settings: { jobs, flagRoutes, budget: config.budget },
+    routes: config.routes,
+    defaultAgent,
+    storyBudget: config.storyBudget,
+  };
+}
+
+function titleOf({ epics, stories }: Plan): string {
+  const [epic, ...others] = epics.filter(({ id }) => stories.some((story) => story.epic === id && isRunnable(story)));
+  if (!epic) return 'Sprint';
+  if (others.length > 0) return `Epics ${epic.id} to ${others.at(-1)?.id}`;
+  return epic.title === `Epic ${epic.id}` ? epic.title : `Epic ${epic.id}: ${epic.title}`;
+}
+
+function withEntryStatuses(project: Project, plan: Plan): Plan {
+  const entryStatus = entryStatuses(project);
+  return { ...plan, stories: plan.stories.map((story) => ({ ...story, status: entryStatus(story) })) };
+}
+
+/** A story that is said to be ready and has no file is still to be created. */
+function entryStatuses({ tracker, dir }: Project): (story: PlannedStory) => string {
+  let files: Map<string, string> | undefined;
+  return ({ key, status }) => {
+    if (status !== 'ready-for-dev' && status !== 'in-progress') return status;
+    files ??= tracker?.storyFiles(dir);
+    return files?.has(key) ? status : 'backlog';
+  };
+}
+
+/** How the plan is to be shown: on how many jobs, and with which agent for each step. */
+export function showOptions(project: Project): ShowOptions {
+  const { loop, config, jobs, flagRoutes, defaultAgent } = project;
+  const flows = flowsOf(loop, project.skipped);
+  const routing: Routing = { plan: { flows, routes: config.routes, defaultAgent }, settings: { flagRoutes } };
+  const rules = flows.story?.filter(({ kind, role }) => kind === 'agent' && role === 'main') ?? [];
+  const entryStatus = entryStatuses(project);
+  const passedAt = new Map<string, string[]>();
+  return {
+    jobs,
+    agents(story) {
+      const status = entryStatus(story);
+      const passed = passedAt.get(status) ?? passedAtEntry(loop, status);
+      passedAt.set(status, passed);
+      return rules
+        .filter(({ id }) => !passed.includes(id))
+        .map((rule) => ({
+          step: rule.id,
+          agents: agentsFor(routing, story, rule, 1).map(({ name, model }) => (model ? `${name}:${model}` : name)),
+        }));
+    },
+  };
+}

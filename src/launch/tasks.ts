@@ -1,0 +1,84 @@
+import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
+import { passedAtEntry } from '../loop/entry.ts';
+import { hasCheck, type Loop, type Stage } from '../loop/loop.ts';
+import type { Plan, PlannedEpic, PlannedStory } from '../plan/plan.ts';
+import { isOpen, isRunnable } from '../plan/standing.ts';
+import { shellWord } from '../text/plain.ts';
+
+type Flows = Record<string, StepRule[]>;
+
+/** The tasks of a run, in the order of their stages. */
+export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskPlan[] {
+  const open = flows.story ? (plan?.stories.filter(isOpen) ?? []) : [];
+  const keys = new Set(open.map(({ key }) => key));
+  const needed = new Set(open.filter(isRunnable).flatMap(({ needs }) => needs));
+  const stories = open.map((story) => storyTask(loop, story, keys, needed.has(story.key)));
+  const active = new Set(stories.filter(({ skip }) => skip === undefined).map(({ epic }) => epic));
+  const epics = plan?.epics.filter(({ id }) => !flows.story || active.has(id)) ?? [];
+  const alone = Object.keys(flows).length === 1;
+  const tasks = [
+    ...(flows['run-start'] ? [runTask('run-start', alone ? 'run' : 'run-start', loop)] : []),
+    ...(flows['epic-start'] ? epics.map((epic) => epicTask('epic-start', epic)) : []),
+    ...stories,
+    ...(flows['epic-end']
+      ? epics.filter((epic) => endsWithWork(loop, flows, epic)).map((epic) => epicTask('epic-end', epic))
+      : []),
+    ...(flows['run-end'] ? [runTask('run-end', 'run-end', loop)] : []),
+  ];
+  linkStages(loop, tasks);
+  return tasks;
+}
+
+function storyTask(loop: Loop, story: PlannedStory, open: Set<string>, isNeeded: boolean): TaskPlan {
+  const { key, title, number, epic, complexity, hold } = story;
+  const place = hold?.file === undefined ? '' : `${hold.file}:${hold.line}: `;
+  const unknown =
+    hold || isRunnable(story) ? undefined : `Its status "${story.status}" is not one that storyloop knows.`;
+  // Passing over it would let the stories that need it start without it.
+  const holdsOthers =
+    unknown !== undefined && isNeeded ? { reason: unknown, fix: `storyloop skip ${shellWord(key)}` } : undefined;
+  return {
+    key,
+    kind: 'story',
+    title,
+    flow: 'story',
+    needs: story.needs.filter((need) => open.has(need)),
+    number,
+    epic,
+    complexity,
+    passed: Object.fromEntries(passedAtEntry(loop, story.status).map((id) => [id, {}])),
+    hold: hold ? { reason: place + hold.message, fix: hold.fix } : holdsOthers,
+    skip: holdsOthers ? undefined : unknown,
+  };
+}
+
+/** A retrospective that is certain not to run is not worth a line in the run. */
+function endsWithWork(loop: Loop, flows: Flows, epic: PlannedEpic): boolean {
+  const work = loop.steps.filter((step) => step.kind !== 'land' && flows['epic-end']?.some(({ id }) => id === step.id));
+  const onlyRetrospective = work.every((step) => hasCheck(step, 'retrospective'));
+  return !onlyRetrospective || (epic.finishes && epic.retrospective?.open === true);
+}
+
+function epicTask(flow: Stage, { id, title, retrospective }: PlannedEpic): TaskPlan {
+  const isEnd = flow === 'epic-end';
+  const key = isEnd ? (retrospective?.key ?? `epic-${id}-end`) : `epic-${id}-start`;
+  return { key, kind: 'epic', title: `${isEnd ? 'After' : 'Before'} epic ${id}: ${title}`, flow, needs: [], epic: id };
+}
+
+function runTask(flow: Stage, key: string, loop: Loop): TaskPlan {
+  return { key, kind: 'run', title: loop.name, flow, needs: [] };
+}
+
+/** A need on a step of another stage is a need on that stage's tasks: those of the same epic, where both have one. */
+function linkStages(loop: Loop, tasks: TaskPlan[]): void {
+  const byId = new Map(loop.steps.map((step) => [step.id, step]));
+  for (const stage of new Set(tasks.map(({ flow }) => flow))) {
+    const own = loop.steps.filter((step) => step.stage === stage);
+    const before = own.flatMap(({ id }) => [...reachable(id, (each) => byId.get(each)?.needs ?? [])]);
+    const stages = new Set<string | undefined>(before.map((id) => byId.get(id)?.stage));
+    const needed = tasks.filter(({ flow }) => flow !== stage && stages.has(flow));
+    for (const task of tasks.filter(({ flow }) => flow === stage)) {
+      task.needs.push(...needed.filter(({ epic }) => !epic || !task.epic || epic === task.epic).map(({ key }) => key));
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import type { RunPlan } from '../core/graph.ts';
+import { git, splitNul } from '../git/git.ts';
+import type { Problem } from '../problem.ts';
+import { isEnvFile } from '../workspace/companions.ts';
+import { readIfPresent } from '../workspace/files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const LOCAL_DATABASE =
+  /\b(?:postgres(?:ql)?|mysql|mariadb|mongodb|redis)(?:\+\w+)?:\/\/(?:[^\s@/]{0,200}@)?(?:localhost|127\.0\.0\.1)\b|^\w{0,40}(?:DB|DATABASE|PG|POSTGRES|MYSQL|REDIS)_?HOST\s?=\s?["']?(?:localhost|127\.0\.0\.1)\b/im;
+const COMPOSED_DATABASE =
+  /^[ \t]{0,20}image:[ \t]{0,5}["']?(?:[\w.-]{1,50}\/){0,3}(?:postgres|postgis|mysql|mariadb|mongo|redis)\b/m;
+const COMPOSE_FILES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
+
+/** What may well go wrong, and need not. */
+export async function findWarnings(
+  workspace: Workspace,
+  plan: Omit<RunPlan, 'id'>,
+  agents: string[],
+): Promise<Problem[]> {
+  const { run, repo, companions } = workspace;
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--'];
+  const envFiles = splitNul(
+    await git(run.projectDir, [...list, ':(glob).env*', ':(glob)*/.env*', ':(glob)*/*/.env*']),
+  ).filter((path) => isEnvFile(path) && !path.endsWith('/'));
+  const missing = envFiles.filter((path) => !companions.files.includes(repo.prefix + path));
+  return [
+    ...(missing.length > 0 ? [uncopied(missing)] : []),
+    ...unreachableDatabase(workspace, agents, envFiles),
+    ...uncounted(workspace, plan, agents),
+  ];
+}
+
+function uncopied(files: string[]): Problem {
+  return {
+    message: `Worktrees will not have ${files.join(', ')}, which git ignores.`,
+    fix: `If the tests need it, add to .storyloop/config.yaml: copy: ${JSON.stringify(files)}`,
+  };
+}
+
+function unreachableDatabase({ run, config }: Workspace, agents: string[], envFiles: string[]): Problem[] {
+  const name = agents.find((each) => config.agents[each]?.kind === 'claude' && config.agents[each].sandbox);
+  if (name === undefined || process.platform !== 'linux') return [];
+  const mentions = (pattern: RegExp) => (path: string) =>
+    pattern.test(readIfPresent(join(run.projectDir, path))?.toString() ?? '');
+  const file =
+    [...envFiles, '.env.test', '.env.example'].find(mentions(LOCAL_DATABASE)) ??
+    COMPOSE_FILES.find(mentions(COMPOSED_DATABASE));
+  if (file === undefined) return [];
+  return [
+    {
+      file,
+      message:
+        "The project seems to use a local database, which Claude's sandbox cannot reach. storyloop's own test runs can.",
+      fix: `If the agent must run those tests itself, use Codex, or add to .storyloop/config.yaml: agents: { ${name}: { sandbox: false } }`,
+    },
+  ];
+}
+
+function uncounted({ config }: Workspace, plan: Omit<RunPlan, 'id'>, agents: string[]): Problem[] {
+  const isCapped = [plan.settings.budget, plan.storyBudget].some(
+    ({ usd, tokens }) => usd !== undefined || tokens !== undefined,
+  );
+  return agents
+    .filter((name) => isCapped && config.agents[name]?.kind === 'command')
+    .map((name) => ({
+      message: `${name} reports no usage, so a cap in dollars or tokens does not count it.`,
+      fix: 'Add a cap on time, such as --budget 8h',
+    }));
+}
