@@ -1,8 +1,8 @@
 import { parseReferences, type Reference } from './dependencies-references.ts';
 import { canonicalId } from './epics.ts';
-import { groupBy } from './epics-group.ts';
 import { readKey } from './epics-keys.ts';
 import type { Epics } from './epics-read.ts';
+import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
 
 export interface Resolved {

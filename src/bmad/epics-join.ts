@@ -1,6 +1,6 @@
 import type { Section } from './epics.ts';
-import { groupBy } from './epics-group.ts';
 import { readKey } from './epics-keys.ts';
+import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
 
 interface Pair {

@@ -1,4 +1,5 @@
 import { canonicalId } from './epics.ts';
+import type { Story } from './tracker.ts';
 
 /** One way to read a key: `web-1-2-home-page` is story `1.2` of `web`, or story `web.1.2`, called `home page`. */
 export interface KeyReading {
@@ -26,4 +27,11 @@ export function readKey(key: string): KeyParts {
   }
   const namespace = isNumber(first + 1) ? parts.slice(0, first).join('.') : '';
   return { namespace: namespace === 'story' ? '' : namespace, readings };
+}
+
+/** The words after the story's number, for a story that has no title elsewhere. */
+export function titleInKey({ key, number = '' }: Pick<Story, 'key' | 'number'>): string {
+  const { readings } = readKey(key);
+  const own = readings.filter(({ id }) => id === canonicalId(number));
+  return (own.length > 0 ? own : readings).find(({ slug }) => slug !== '')?.slug ?? key;
 }

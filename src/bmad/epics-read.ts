@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readInput } from '../limits.ts';
 import { type EpicsFile, parseEpics, type Section } from './epics.ts';
-import { groupBy } from './epics-group.ts';
 import { joinSections } from './epics-join.ts';
+import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
 
 /** The epics files, joined to the board. */

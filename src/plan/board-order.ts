@@ -1,4 +1,4 @@
-import { dependentsIn, type Graph, reachable } from './graph.ts';
+import { closure, dependentsIn, type Graph } from './graph.ts';
 
 /**
  * Makes each `undeclared` story follow every story before it in the graph, except those that already wait for it.
@@ -15,8 +15,8 @@ export function followBoardOrder(graph: Graph, undeclared: ReadonlySet<string>):
   for (const [key, needs] of graph) {
     if (undeclared.has(key)) {
       // An earlier story can wait for this one only if some need points this far ahead.
-      const waiting = furthestNeed < at(key) ? new Set() : reachable([key], (each) => dependents.get(each) ?? []);
-      const behindWaiting = reachable(ends, (each) =>
+      const waiting = furthestNeed < at(key) ? new Set() : closure([key], (each) => dependents.get(each) ?? []);
+      const behindWaiting = closure(ends, (each) =>
         waiting.has(each) ? (result.get(each) ?? []).filter((need) => at(need) >= 0 && at(need) < at(key)) : [],
       );
       const added = [...behindWaiting].filter((each) => !waiting.has(each));

@@ -1,4 +1,4 @@
-import { dependentsIn, type Graph, reachable, sortGraph } from './graph.ts';
+import { closure, dependentsIn, type Graph, sortGraph } from './graph.ts';
 import type { Plan } from './plan.ts';
 import { isOpen, isRunnable } from './standing.ts';
 
@@ -41,7 +41,7 @@ export function forecast(plan: Pick<Plan, 'stories'>, jobs: number): Forecast {
 function startable({ stories }: Pick<Plan, 'stories'>): Graph {
   const open = stories.filter(isOpen);
   const dependents = dependentsIn(new Map(open.map(({ key, needs }) => [key, needs])));
-  const stuck = reachable(
+  const stuck = closure(
     open.filter((story) => !isRunnable(story)).map(({ key }) => key),
     (key) => dependents.get(key) ?? [],
   );

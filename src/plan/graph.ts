@@ -1,3 +1,5 @@
+import { reachable } from '../core/graph.ts';
+
 /** Each story's needs. A need that is not itself a key of the map is outside the graph and is passed over. */
 export type Graph = ReadonlyMap<string, readonly string[]>;
 
@@ -38,10 +40,9 @@ export function dependentsIn(graph: Graph): Map<string, string[]> {
 }
 
 /** The starts, and all that `next` leads to from them. */
-export function reachable(starts: Iterable<string>, next: (key: string) => Iterable<string>): Set<string> {
-  const found = new Set(starts);
-  for (const key of found) for (const other of next(key)) found.add(other);
-  return found;
+export function closure(starts: Iterable<string>, next: (key: string) => readonly string[]): Set<string> {
+  // No story has an empty key, so that one can stand before the starts.
+  return reachable('', (key) => (key === '' ? [...starts] : next(key)));
 }
 
 export function describeCycle(cycle: readonly string[]): string {

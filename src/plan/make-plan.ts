@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { groupBy } from '../bmad/epics-group.ts';
-import { readKey } from '../bmad/epics-keys.ts';
+import { titleInKey } from '../bmad/epics-keys.ts';
 import { type Epics, readEpics } from '../bmad/epics-read.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import type { Sprint, Story, Tracker } from '../bmad/tracker.ts';
 import { scoreComplexity } from './complexity.ts';
 import { declarations } from './declared.ts';
@@ -49,7 +49,7 @@ export async function makePlan(
     const section = epics.sectionOf.get(story.key);
     return {
       ...story,
-      title: story.title || section?.title || readKey(story.key).readings.find(({ slug }) => slug)?.slug || story.key,
+      title: story.title || section?.title || titleInKey(story),
       needs: [...(needs.get(story.key) ?? [])],
       source: declaredOf(story)?.source ?? { kind: 'order' },
       complexity: entries?.complexity.get(story.key)?.complexity ?? scoreComplexity(textOf(story)),

@@ -3,7 +3,7 @@ import { type Problem, UserError } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import { followBoardOrder } from './board-order.ts';
 import type { DeclaredOf } from './declared.ts';
-import { describeCycle, type Graph, reachable, sortGraph } from './graph.ts';
+import { closure, describeCycle, type Graph, sortGraph } from './graph.ts';
 import { isFinished, isOpen, isRunnable } from './standing.ts';
 
 export interface Selected {
@@ -56,9 +56,9 @@ function unselectedNeeds({ stories, words, board }: Selected, declaredOf: Declar
     const needs = isRunnable(storyOf(key)) ? declaredOf(storyOf(key))?.needs : undefined;
     return (needs ?? []).filter((need) => !keys.has(need) && isOpen(storyOf(need)));
   };
-  const closure = reachable(keys, missingOf);
-  if (closure.size === keys.size) return [];
-  const additions = [...board.keys()].filter((key) => closure.has(key) && !keys.has(key));
+  const withMissing = closure(keys, missingOf);
+  if (withMissing.size === keys.size) return [];
+  const additions = [...board.keys()].filter((key) => withMissing.has(key) && !keys.has(key));
   const command = `storyloop run ${[...additions, ...words].map(shellWord).join(' ')}`;
   const lacking = stories.filter(({ key }) => missingOf(key).length > 0);
   return lacking.map((story, index) => {

@@ -1,27 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  Composer,
-  type CST,
-  type Document,
-  isMap,
-  isScalar,
-  isSeq,
-  Lexer,
-  LineCounter,
-  type Node,
-  type Pair,
-  Parser,
-} from 'yaml';
+import { type Document, isMap, isScalar, isSeq, type Node, type Pair } from 'yaml';
 import { canonicalId } from '../bmad/epics.ts';
-import { groupBy } from '../bmad/epics-group.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import type { Story } from '../bmad/tracker.ts';
 import type { Complexity } from '../core/terms.ts';
 import { readInput } from '../limits.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
-import { YAML_LIMITS } from '../text/yaml.ts';
+import { parseYaml } from '../text/yaml.ts';
 import { COMPLEXITIES } from './complexity.ts';
 import { fingerprint } from './fingerprint.ts';
 import { PLAN_FILE } from './plan.ts';
@@ -44,16 +32,14 @@ export interface PlanEntries {
 }
 
 const FIELDS = ['needs', 'complexity', 'inferred'];
-/** In the failsafe schema every scalar is text, so story 2.10 stays apart from 2.1. The library's own check of keys is quadratic. */
-const YAML_OPTIONS = { schema: 'failsafe', uniqueKeys: false } as const;
 
 /** A missing file reads as an empty one. */
 export function readPlanFile(dir: string, stories: readonly Story[]): { document: Document; entries: PlanEntries } {
   const path = join(dir, PLAN_FILE);
-  const lineCounter = new LineCounter();
-  const text = existsSync(path) ? readInput(path, 'plan file').replace(/\r\n?/g, '\n') : '';
-  const document = parse(text, lineCounter);
-  const lineOf = (node: unknown): number => lineCounter.linePos((node as Node | null)?.range?.[0] ?? 0).line;
+  const text = existsSync(path) ? readInput(path, 'plan file') : '';
+  // In the failsafe schema every scalar is text, so story 2.10 stays apart from 2.1.
+  const { document, lineAt } = parseYaml(text, PLAN_FILE, { schema: 'failsafe' });
+  const lineOf = (node: unknown): number => lineAt((node as Node | null)?.range?.[0]);
   const problems: Problem[] = [];
   const complain = (node: unknown, message: string, fix: string): void => {
     problems.push({ file: PLAN_FILE, line: lineOf(node), message: oneLine(message), fix });
@@ -137,29 +123,6 @@ export function inferenceRecord(
 
 export function textOf(node: unknown): string | undefined {
   return isScalar(node) ? String(node.value ?? '').trim() : undefined;
-}
-
-/** Depth is checked between parsing and composing, as only the second recurses. */
-function parse(text: string, lineCounter: LineCounter): Document {
-  const parser = new Parser(lineCounter.addNewLine);
-  const tokens: CST.Token[] = [];
-  lineCounter.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
-    for (const token of parser.next(lexeme)) tokens.push(token);
-    if (parser.stack.length > YAML_LIMITS.nesting) {
-      refuse(lineCounter, parser.offset, `It is past the YAML nesting limit of ${YAML_LIMITS.nesting} levels.`);
-    }
-  }
-  const [document, second] = new Composer(YAML_OPTIONS).compose([...tokens, ...parser.end()], true, text.length);
-  if (second) refuse(lineCounter, second.range[0], 'It holds several YAML documents.');
-  const error = document?.errors[0];
-  if (error) refuse(lineCounter, error.pos[0], `It is not valid YAML: ${oneLine(error.message)}.`);
-  return document as Document;
-}
-
-function refuse(lineCounter: LineCounter, offset: number, message: string): never {
-  const fix = 'Correct it, or delete the file and run `storyloop plan --infer`.';
-  throw new UserError({ file: PLAN_FILE, line: lineCounter.linePos(offset).line, message, fix });
 }
 
 function needsPrint(needs: readonly string[]): string {

@@ -1,5 +1,5 @@
 import { canonicalId } from '../bmad/epics.ts';
-import { groupBy } from '../bmad/epics-group.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import type { Epic, Sprint, Story } from '../bmad/tracker.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../bmad/epics-group.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 import { forecast } from './critical-path.ts';
 import type { Plan } from './plan.ts';

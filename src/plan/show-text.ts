@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
-import { groupBy } from '../bmad/epics-group.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import { formatProblem } from '../problem.ts';
 import { oneLine, plain } from '../text/plain.ts';
 import { forecast } from './critical-path.ts';

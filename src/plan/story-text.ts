@@ -1,6 +1,6 @@
 import type { Section } from '../bmad/epics.ts';
-import { groupBy } from '../bmad/epics-group.ts';
 import { readEpicsFile } from '../bmad/epics-read.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import type { PlannedStory } from './plan.ts';
 
 /** What the epics in `dir` say of the story now, else its description on the board, else nothing. */

@@ -40,22 +40,33 @@ type Refuse = (node: unknown, message: string, fix: string) => never;
 
 /** Reads one YAML document. Bad syntax, or a document past a limit, throws a UserError. */
 export function readYaml(text: string, file: string, options: YamlOptions = {}): Yaml {
-  const { firstLine = 1, textKeys = [], foreign = false } = options;
+  const { document, lineAt } = parseYaml(text, file, options);
+  const refuse: Refuse = (node, message, fix) => {
+    throw new UserError({ file, line: lineAt(offsetOf(node)), message, fix });
+  };
+  inspect(document, options.textKeys ?? [], refuse);
+  return { file, value: toValue(document, refuse), lineOf: (path) => lineAt(offsetAt(document, path)) };
+}
+
+/** The tree with its comments, for a file that we edit. Repeated keys and aliases are the caller's to check. */
+export function parseYaml(
+  text: string,
+  file: string,
+  { firstLine = 1, foreign = false, schema = 'core' }: YamlOptions & { schema?: 'core' | 'failsafe' },
+): { document: Document; lineAt(offset?: number): number } {
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0): number => Math.max(lineCounter.linePos(offset).line, 1) + firstLine - 1;
   const refuseAt: RefuseAt = (offset, message, fix) => {
     throw new UserError({ file, line: lineAt(offset), message, fix });
   };
-  const refuse: Refuse = (node, message, fix) => refuseAt(offsetOf(node), message, fix);
   // The library's own search for repeated keys takes quadratic time.
-  const composer = new Composer({ uniqueKeys: false, merge: true, logLevel: 'error' });
+  const composer = new Composer({ schema, uniqueKeys: false, merge: true, logLevel: 'error' });
   const [document = new Document(null), second] = composer.compose(shallowTokens(text, lineCounter, refuseAt), true);
   if (second) refuseAt(second.range[0], 'It holds several YAML documents.', 'Remove this "---".');
   // Later errors are mostly echoes of the first. An unknown tag is only a warning, but drops the start of `!important text`.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => !foreign && code === 'TAG_RESOLVE_FAILED');
   if (error) throw new UserError({ file, line: lineAt(error.pos[0]), ...explain(error) });
-  inspect(document, textKeys, refuse);
-  return { file, value: toValue(document, refuse), lineOf: (path) => lineAt(offsetAt(document, path)) };
+  return { document, lineAt };
 }
 
 const TOO_MANY_ALIASES = `It is past the YAML alias limit of ${YAML_LIMITS.aliases}.`;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { forecast } from '../../src/plan/critical-path.ts';
-import { reachable, sortGraph } from '../../src/plan/graph.ts';
+import { closure, sortGraph } from '../../src/plan/graph.ts';
 import { planNeeds } from '../../src/plan/needs.ts';
 import { isRunnable } from '../../src/plan/standing.ts';
 
@@ -36,7 +36,7 @@ test('an undeclared story follows every earlier one that does not wait for it, a
       const needs = needsFor(stories);
       const runnable = stories.filter(isRunnable);
       const live = (key) => needs.get(key).filter((need) => isRunnable(stories[need]));
-      const follows = (a, b) => reachable([a.key], live).has(b.key);
+      const follows = (a, b) => closure([a.key], live).has(b.key);
       expect(sortGraph(new Map(runnable.map(({ key }) => [key, live(key)]))).cycles).toEqual([]);
       for (const [index, story] of runnable.entries()) {
         if (story.declared) {

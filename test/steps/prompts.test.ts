@@ -105,9 +105,12 @@ test('a later review gets what changed, what was merged and what the gates notic
   }
 });
 
-test('only the checkpoints that a story has are asked', () => {
+test.each(['base', 'bmad-auto'])('%s asks only the checkpoints that a story of a spec folder has', (loop) => {
+  expect(loops[loop].steps.filter(({ kind }) => kind === 'ask')).toEqual([]);
   const asked = (variables) =>
-    loops['bmad-auto'].steps.filter(({ kind, when }) => kind === 'ask' && holds(when, variables));
+    loadLoop(project, { loop, tracker: 'spec-folder' }).steps.filter(
+      ({ kind, when }) => kind === 'ask' && holds(when, variables),
+    );
   expect(asked(bare)).toEqual([]);
   expect(asked(full).map(({ id }) => id)).toEqual(['spec-checkpoint']);
 });

@@ -1,5 +1,6 @@
 import { indentOf, isBlankOrComment, readField, replaceValue } from '../fields.ts';
-import { appendLines, closeRaw, insertLines, openRaw } from '../lines.ts';
+import { appendLines, closeRaw, insertLines, openRaw, type RawFile } from '../lines.ts';
+import { asBlockList } from './inline-list.ts';
 
 interface Item {
   /** The same for an item that was only re-quoted, re-wrapped or given another status. */
@@ -9,7 +10,6 @@ interface Item {
 }
 
 interface Section {
-  header: number;
   /** The index after its last line. */
   end: number;
   items: Item[];
@@ -17,12 +17,13 @@ interface Section {
 
 /** `onto` with the action items that `changed` added, and the statuses that it gave to older ones. */
 export function carryActionItems(base: Buffer | undefined, changed: Buffer, onto: Buffer): Buffer {
-  const before = byIdentity(base && readSection(openRaw(base).lines));
-  const target = openRaw(onto);
+  const before = byIdentity(base && readSection(openBoard(base).lines));
+  const target = openBoard(onto);
   const section = readSection(target.lines);
   const present = byIdentity(section);
   const added: Item[] = [];
-  for (const item of byIdentity(readSection(openRaw(changed).lines)).values()) {
+  let isRestated = false;
+  for (const item of byIdentity(readSection(openBoard(changed).lines)).values()) {
     const old = before.get(item.identity);
     const there = present.get(item.identity);
     if (!old && !there) added.push(item);
@@ -30,17 +31,27 @@ export function carryActionItems(base: Buffer | undefined, changed: Buffer, onto
       const line = target.lines[there.status.index] ?? '';
       const field = readField(line);
       if (field) target.lines[there.status.index] = replaceValue(line, field, item.status.word);
+      isRestated = true;
     }
   }
-  if (added.length === 0) return closeRaw(target);
+  if (added.length === 0) return isRestated ? closeRaw(target) : onto;
   const lines = added.flatMap((item) => indentLike(item, section?.items[0] ?? item));
   if (!section) return closeRaw(appendLines(target, ['', 'action_items:', ...lines]));
-  target.lines[section.header] = (target.lines[section.header] ?? '').replace(/: *(\[ *\]|\{ *\}|null|~)/, ':');
   return closeRaw(insertLines(target, section.end, lines));
 }
 
+function openBoard(bytes: Buffer): RawFile {
+  const file = openRaw(bytes);
+  const header = headerIn(file.lines);
+  return header < 0 ? file : asBlockList(file, header);
+}
+
+function headerIn(lines: string[]): number {
+  return lines.findIndex((line) => /^action_items[ \t]*:/.test(line));
+}
+
 function readSection(lines: string[]): Section | undefined {
-  const header = lines.findIndex((line) => /^action_items[ \t]*:/.test(line));
+  const header = headerIn(lines);
   if (header < 0) return undefined;
   const starts: number[] = [];
   let end = header + 1;
@@ -53,7 +64,7 @@ function readSection(lines: string[]): Section | undefined {
     if (indentOf(line) <= itemIndent) starts.push(index);
     end = index + 1;
   }
-  return { header, end, items: starts.map((start, at) => toItem(lines.slice(start, starts[at + 1] ?? end), start)) };
+  return { end, items: starts.map((start, at) => toItem(lines.slice(start, starts[at + 1] ?? end), start)) };
 }
 
 function toItem(lines: string[], start: number): Item {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { topFields } from '../fields.ts';
 import { isArchived, isFolder, listMarkdown, projectPath } from '../folders.ts';
+import { groupBy } from '../group-by.ts';
 import { splitLines } from '../lines.ts';
 import type { Story } from '../tracker.ts';
 
@@ -98,15 +99,4 @@ function withoutLabels(words: string[]): string[] {
   if (words[0] === 'epic' && words[2] === 'story') return words.filter((_, index) => index !== 0 && index !== 2);
   const rest = words[0] === 'story' || words[0] === 'spec' ? words.slice(1) : words;
   return rest.at(-1) === 'story' ? rest.slice(0, -1) : rest;
-}
-
-function groupBy(stories: Story[], nameOf: (story: Story) => string): Map<string, Story[]> {
-  const groups = new Map<string, Story[]>();
-  for (const story of stories) {
-    const name = nameOf(story);
-    const group = groups.get(name) ?? [];
-    group.push(story);
-    groups.set(name, group);
-  }
-  return groups;
 }

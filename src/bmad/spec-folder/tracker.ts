@@ -1,14 +1,12 @@
 import { join, posix } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { readInput, readInputBytes } from '../../limits.ts';
+import { readInput } from '../../limits.ts';
 import { UserError } from '../../problem.ts';
 import { artifactTest, isRegenerated } from '../artifacts.ts';
 import { carryDeferredWork } from '../deferred-work.ts';
-import { readField, replaceValue } from '../fields.ts';
 import { listMarkdown, requireFile } from '../folders.ts';
-import { closeRaw, insertLines, openRaw } from '../lines.ts';
 import { isDropped } from '../status.ts';
-import { frontMatterRange, readStoryStatus } from '../story-file.ts';
+import { readStoryStatus } from '../story-file.ts';
+import { writeStoryStatus } from '../story-status.ts';
 import type { Layout, Status, Story, Tracker } from '../tracker.ts';
 import { type Listed, prefixesOf, readStoryList } from './list.ts';
 
@@ -38,10 +36,8 @@ export function openSpecFolder(layout: Layout): Tracker {
     },
     setStatus(dir, key, status) {
       const [file] = find(dir, key)?.files ?? [];
-      if (file) {
-        const path = join(dir, file);
-        writeFileAtomic.sync(path, withStatus(readInputBytes(path, 'story file'), SPEC_WORDS[status] ?? status));
-      } else if (status !== 'backlog') {
+      if (file) writeStoryStatus(join(dir, file), SPEC_WORDS[status] ?? status);
+      else if (status !== 'backlog') {
         const message = `Story ${key} has no file to hold its status.`;
         throw new UserError({ file: layout.board, message, fix: `Write the story in ${layout.storiesDir}.` });
       }
@@ -84,21 +80,6 @@ function readState(dir: string, key: string, files: string[]): Pick<Story, 'stat
   if (!/^blocked$/i.test(status)) return { status };
   const fix = 'Settle what the file says blocks it, then set its status to draft or ready-for-dev.';
   return { status: 'blocked', hold: { file, message: `Story ${key} is blocked.`, fix } };
-}
-
-function withStatus(bytes: Buffer, word: string): Buffer {
-  const raw = openRaw(bytes);
-  const range = frontMatterRange(raw.lines);
-  if (!range) return closeRaw(insertLines(raw, 0, ['---', `status: ${word}`, '---']));
-  let isSet = false;
-  for (let index = range.start; index < range.end; index++) {
-    const line = raw.lines[index] ?? '';
-    const field = /^\S/.test(line) ? readField(line) : undefined;
-    if (field?.key !== 'status') continue;
-    raw.lines[index] = replaceValue(line, field, word);
-    isSet = true;
-  }
-  return closeRaw(isSet ? raw : insertLines(raw, range.end, [`status: ${word}`]));
 }
 
 function slugOf(title = ''): string {

@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { readFrontMatter } from '../../bmad/story-file.ts';
+import { writeStoryStatus } from '../../bmad/story-status.ts';
 import type { Status } from '../../bmad/tracker.ts';
 import { readInput } from '../../limits.ts';
 import type { Check, GateContext, Verdict } from '../check.ts';
@@ -31,8 +31,8 @@ export const spec: Check<Goal> = {
     const { path, text = '' } = readStory(context);
     const status = statusIn(text);
     // The skill refuses a blocked spec.
-    if (status === 'blocked') setSpecStatus(resolve(context.dir, path), GOALS[goal].retryFrom);
-    if (fresh && goal === 'done' && status === 'done') setSpecStatus(resolve(context.dir, path), 'in-review');
+    if (status === 'blocked') writeStoryStatus(resolve(context.dir, path), GOALS[goal].retryFrom);
+    if (fresh && goal === 'done' && status === 'done') writeStoryStatus(resolve(context.dir, path), 'in-review');
     return stampResults(context);
   },
 
@@ -63,11 +63,6 @@ function statusIn(text: string): string {
     .trim()
     .toLowerCase()
     .replace(/[_ ]/g, '-');
-}
-
-function setSpecStatus(file: string, status: string): void {
-  const word = /^(status[ \t]{0,20}:[ \t]{0,20}["']?)[\w-]+/im;
-  writeFileSync(file, readFileSync(file, 'utf8').replace(word, `$1${status}`));
 }
 
 /** The files in which the skill reports a halt that came before there was a spec. */

@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { carryBoard, finishBoard, withStatuses } from '../../../src/bmad/board/edit.ts';
 import { STATUSES } from '../../../src/bmad/tracker.ts';
 import { BOARD, boardOf, projectWith } from '../project.ts';
@@ -84,6 +85,13 @@ test.each([
   ['no section', '', `\naction_items:\n${item('new')}`],
   ['an empty list', 'action_items: []\nx: 1\n', `action_items:\n${item('new')}x: 1\n`],
   ['other items', `action_items:\n${item('theirs')}\nx: 1\n`, `action_items:\n${item('theirs')}${item('new')}\nx: 1\n`],
+  ['an inline list', 'action_items: [a, "b, c"] # old\n', `action_items: # old\n  - a\n  - "b, c"\n${item('new')}`],
+  [
+    'an inline list of several lines',
+    "action_items: [\n  {action: it's à, on: [1, 2]}, # why\n  'x'']',\n]\nx: 1\n",
+    `action_items: # why\n  - {action: it's à, on: [1, 2]}\n  - 'x'']'\n${item('new')}x: 1\n`,
+  ],
+  ['a word', 'action_items: none yet\n', `action_items:\n  - none yet\n${item('new')}`],
   ['unindented items', 'action_items:\n- a: b', `action_items:\n- a: b\n${item('new').replace(/^ {2}/gm, '')}`],
 ])("a retrospective's action items join %s, once", (_, tail, wanted) => {
   const crlf = (text) => text.replaceAll('\n', '\r\n');
@@ -97,4 +105,18 @@ test.each([
 test('an action item that was re-quoted and closed is updated, not repeated', () => {
   const board = (text) => `${fresh}action_items:\n${text}`;
   expect(carry(board(item('x')), board(item('"x"', 'done')), board(item('x')))).toBe(board(item('x', 'done')));
+});
+
+test('an inline list keeps its bytes until it gains an item, and stays the same YAML list when it does', () => {
+  const text = fc.string({ unit: fc.constantFrom(...`ab ,:#'"[]{}\\à`) });
+  const items = fc.array(fc.oneof(text, fc.record({ action: text }), fc.array(text)));
+  const board = (list) =>
+    `${fresh}action_items: ${stringify(list, { collectionStyle: 'flow', lineWidth: 0 }).replaceAll('\n', '\n ')}\n`;
+  fc.assert(
+    fc.property(items, (list) => {
+      expect(carry(fresh, fresh, board(list))).toBe(board(list));
+      const carried = carry(board(list), board([...list, 'new']), board(list));
+      expect(parse(carried).action_items).toEqual([...list, 'new']);
+    }),
+  );
 });
