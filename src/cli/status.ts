@@ -1,15 +1,36 @@
 import { findRun } from '../journal/paths.ts';
-import { readJournal } from '../journal/read.ts';
-import { isLocked } from '../lock.ts';
-import { observe, viewRun } from '../views/run-view.ts';
+import { type Follower, follow } from '../views/follow.ts';
+import { viewRun } from '../views/run-view.ts';
 import { summaryText } from '../views/summary.ts';
 import { print, printJson } from './report.ts';
 
-export default function status(id: string | undefined, { json }: { json?: boolean }): void {
-  const run = findRun(process.cwd(), id);
-  const controlled = isLocked(run.writerLock);
-  const { state } = readJournal(run.journal);
-  const moment = observe(run, state, controlled);
-  if (json) printJson(viewRun(state, moment));
-  else print(summaryText(state, moment));
+interface Options {
+  json?: boolean;
+  watch?: boolean;
+  list?: boolean;
+}
+
+export default async function status(id: string | undefined, { json, watch, list }: Options): Promise<void> {
+  if (list) {
+    const { runList, runListText } = await import('../views/run-list.ts');
+    const runs = runList(process.cwd());
+    return json ? printJson({ runs }) : print(runListText(runs));
+  }
+  const follower = follow(findRun(process.cwd(), id));
+  if (watch && follower.isGoing()) await watchToEnd(follower, json ? process.stderr : process.stdout);
+  printStatus(follower, json);
+}
+
+export function printStatus({ state, moment }: Follower, json: boolean | undefined): void {
+  if (json) printJson(viewRun(state, moment()));
+  else print(summaryText(state, moment()));
+}
+
+async function watchToEnd(follower: Follower, stream: NodeJS.WriteStream): Promise<void> {
+  const { terminalView } = await import('../views/terminal/terminal-view.ts');
+  // Through `exit`, at which the view clears itself away. The run goes on.
+  process.on('SIGINT', () => process.exit(130));
+  const view = terminalView(stream)(follower);
+  while (follower.isGoing() && !stream.errored) await follower.advance(view.event);
+  await view.close?.();
 }

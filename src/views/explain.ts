@@ -1,7 +1,8 @@
 import type { Standing } from '../core/standing.ts';
 import type { RunState, Task } from '../core/state.ts';
+import { clip } from '../gates/evidence.ts';
 import { shellWord } from '../text/plain.ts';
-import { formatCap } from './format.ts';
+import { formatCap, formatClock } from './format.ts';
 
 export interface Explanation {
   /** Why it is not moving; empty while it runs and once it is done. The first line stands by itself. */
@@ -51,13 +52,20 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
   }
 }
 
-function askedForHelp(state: RunState, task: Task): boolean {
+/** The line of a reason that says most: a reviewer's finding where there is one, else the first. */
+export function gist(reason: string): string {
+  const finding = /\[Review\](?: ?\[\w{1,20}\])?(.+)/.exec(reason)?.[1];
+  return clip(finding ?? reason.trimStart().split('\n', 1)[0] ?? '', 300);
+}
+
+/** Its last agent stopped with a question. */
+export function askedForHelp(state: RunState, task: Task): boolean {
   const last = state.attempts.get(task.attempts.at(-1) ?? 0);
   return last?.end?.outcome.kind === 'blocked' && last.agent !== undefined;
 }
 
-function clockTime(epochMs: number): string {
+export function clockTime(epochMs: number): string {
   const time = new Date(epochMs);
   const day = time.toDateString() === new Date().toDateString() ? '' : ` on ${time.toDateString()}`;
-  return `${time.toTimeString().slice(0, 8)}${day}`;
+  return `${formatClock(epochMs)}${day}`;
 }

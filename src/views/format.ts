@@ -28,3 +28,33 @@ export function formatCap(cap: keyof Budget, amount: number): string {
 export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount} ${amount === 1 ? one : many}`;
 }
+
+/** Dollars where they are known, else tokens. Empty for an agent that reports neither. */
+export function formatCost(usage: Usage): string {
+  if (usage.usd > 0) return formatDollars(usage);
+  return usage.tokens > 0 ? `${formatTokens(usage.tokens)} tok` : '';
+}
+
+/** For an estimate, which should not look more exact than it is. */
+export function formatRoughly(ms: number): string {
+  if (ms < 55_000) return `${Math.max(1, Math.ceil(ms / 5000)) * 5}s`;
+  return ms < 3_570_000 ? `${Math.round(ms / 60_000)}m` : formatDuration(Math.round(ms / 300_000) * 300_000);
+}
+
+export function formatClock(epochMs: number): string {
+  return new Date(epochMs).toTimeString().slice(0, 8);
+}
+
+/** The parts that have something to say. */
+export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+/** Rows as lines. The last column is not padded, so that it alone may hold characters of any width. */
+export function alignRight(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  return rows.map((row) =>
+    joined('  ', ...row.map((cell, at) => (at === row.length - 1 ? cell : cell.padStart(widths[at] ?? 0)))),
+  );
+}

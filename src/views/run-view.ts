@@ -4,10 +4,12 @@ import type { Progress } from '../agents/adapter.ts';
 import { type Moment, runCapReached, runSpending, withLive } from '../core/budget.ts';
 import type { TaskPlan } from '../core/graph.ts';
 import { isComplete, type Standing, standingOf, undelivered } from '../core/standing.ts';
-import type { RunState, Spending, Task } from '../core/state.ts';
+import { type RunState, type Spending, stepsWith, type Task } from '../core/state.ts';
 import type { Budget, Remark } from '../core/terms.ts';
+import { clip } from '../gates/evidence.ts';
 import { ATTEMPT_FILES } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
+import { oneLine } from '../text/plain.ts';
 import { type Explanation, explain } from './explain.ts';
 import { count, formatCap } from './format.ts';
 
@@ -101,7 +103,7 @@ function overall(state: RunState, moment: ViewMoment, tasks: TaskView[]): Explan
   }
   if (moment.controlled) return { state: 'running', reason: '' };
   if (!state.controllerEnded) return { state: 'interrupted', reason: 'The controller is not running.', next: resume };
-  const parked = tasks.filter((task) => task.state === 'parked' && task.kind !== 'call').length;
+  const parked = tasks.filter(needsPerson).length;
   const waiting = undelivered(state).length;
   const reasons = [
     parked > 0 ? `${parked} parked.` : '',
@@ -110,11 +112,10 @@ function overall(state: RunState, moment: ViewMoment, tasks: TaskView[]): Explan
   return { state: 'unfinished', reason: reasons.join(' ').trim() || 'Work is ready to go on.', next: resume };
 }
 
-function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskView {
+export function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskView {
   const { key, kind, title, number, epic } = task.plan;
   const standing = standingOf(state, task, moment);
   const attempt = standing.state === 'running' ? [...state.running].find((each) => each.task === key) : undefined;
-  const remarks = [...task.steps.values()].flatMap((step) => step.remarks);
   return {
     key,
     state: standing.state,
@@ -130,7 +131,7 @@ function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskView {
     commit: task.commit,
     delivered: task.delivered,
     usage: withLive(state, moment, task.spent, task),
-    remarks: [...new Map(remarks.map((remark) => [remark.kind + remark.text, remark])).values()],
+    remarks: remarksOn(task),
     attempt: attempt && {
       id: attempt.id,
       number: attempt.number,
@@ -139,4 +140,23 @@ function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskView {
       activity: moment.live.get(attempt.id)?.activity,
     },
   };
+}
+
+/** A story may have had no tests at an early step and have them by its landing, which has the last word. */
+function remarksOn(task: Task): Remark[] {
+  const landing = stepsWith(task, 'passed').find((step) => step.rule.kind === 'land');
+  const remarks = [...task.steps.values()].flatMap((step) =>
+    step.remarks.filter(({ kind }) => kind !== 'unverified' || !landing || step === landing),
+  );
+  return [...new Map(remarks.map((remark) => [remark.kind + remark.text, remark])).values()];
+}
+
+/** A call that has failed is its script's business. */
+export function needsPerson({ state, kind, cause }: TaskView): boolean {
+  return state === 'parked' && (kind !== 'call' || cause === 'approval');
+}
+
+/** A call's key says little without its title. */
+export function nameOf({ key, kind, title }: Pick<TaskPlan, 'key' | 'kind' | 'title'>): string {
+  return oneLine(kind === 'call' && title && title !== key ? `${key} ${clip(title, 60)}` : key);
 }

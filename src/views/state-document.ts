@@ -1,14 +1,68 @@
+import { readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
+import type { RunState } from '../core/state.ts';
+import { packagePath } from '../installation.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
-import { observe } from './run-view.ts';
-import { summaryText } from './summary.ts';
+import { oneLine } from '../text/plain.ts';
+import { tally } from './progress.ts';
+import { observe, type ViewMoment, viewRun } from './run-view.ts';
+import { summarise } from './summary.ts';
+import { throttle } from './throttle.ts';
 import type { OpenWatcher } from './watcher.ts';
 
-export const stateDocument: OpenWatcher = ({ run }) => ({ close: () => refreshStateDocument(run) });
+const SOONEST_MS = 250;
+
+export const stateDocument: OpenWatcher = ({ run, state, moment }) => {
+  const writing = throttle(() => write(run, state, moment()), SOONEST_MS);
+  writing.request();
+  return {
+    event: writing.request,
+    close(): void {
+      writing.cancel();
+      write(run, state, { ...moment(), controlled: false });
+    },
+  };
+};
 
 /** For a process that has written to the journal with no controller up. */
 export function refreshStateDocument(run: RunPaths): void {
   const { state } = readJournal(run.journal);
-  writeFileAtomic.sync(run.stateDocument, summaryText(state, observe(run, state, false)));
+  write(run, state, observe(run, state, false));
+}
+
+function write(run: RunPaths, state: RunState, moment: ViewMoment): void {
+  const text = stateDocumentText(state, moment);
+  try {
+    writeFileAtomic.sync(run.stateDocument, text, { fsync: false });
+  } catch {
+    // The journal is the truth, and reports a full disk itself. Its readable copy must not end a run.
+  }
+}
+
+export function stateDocumentText(state: RunState, moment: ViewMoment): string {
+  const view = viewRun(state, moment);
+  const { total, done, parked } = tally(state, view);
+  const facts: Record<string, unknown> = {
+    run: view.run,
+    title: oneLine(view.title),
+    state: view.state,
+    branch: view.branch ?? null,
+    started: new Date(view.startedAt),
+    updated: new Date(moment.now),
+    total,
+    done,
+    parked,
+    usd: +view.usage.usd.toFixed(4),
+    tokens: view.usage.tokens,
+  };
+  const blocks: Record<string, string | undefined> = {
+    summary: summarise(state, view, moment, Number.POSITIVE_INFINITY),
+    resume: view.state === 'out of budget' ? view.next : 'storyloop resume',
+  };
+  // Indented blocks and JSON values: nothing that an agent wrote becomes markup.
+  return readFileSync(packagePath('state', 'state.md'), 'utf8').replace(
+    /\{\{ (\w+) \}\}/g,
+    (_, name) => blocks[name]?.replace(/^(?=.)/gm, '    ') ?? JSON.stringify(facts[name]).replaceAll('<', '\\u003c'),
+  );
 }

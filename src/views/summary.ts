@@ -1,9 +1,162 @@
-import type { RunState } from '../core/state.ts';
-import { oneLine } from '../text/plain.ts';
-import { type ViewMoment, viewRun } from './run-view.ts';
+import { undelivered } from '../core/standing.ts';
+import { type RunState, taskOf } from '../core/state.ts';
+import type { Remark } from '../core/terms.ts';
+import { clip } from '../gates/evidence.ts';
+import { oneLine, plain } from '../text/plain.ts';
+import { gist } from './explain.ts';
+import { alignRight, count, formatCost, formatDuration, formatTokens, joined } from './format.ts';
+import { timeSaved, totalsByAgent } from './ledger.ts';
+import { describeParked } from './parked.ts';
+import { heldUpBy, progressLine, tally } from './progress.ts';
+import { nameOf, needsPerson, type RunView, type TaskView, type ViewMoment, viewRun } from './run-view.ts';
+
+/** Items of each list that a summary shows; `state.md` has them all. */
+const MOST_ITEMS = 10;
+const REMARK_ORDER: Remark['kind'][] = ['verdict', 'unverified', 'tests altered', 'deferred task', 'deferred finding'];
 
 export function summaryText(state: RunState, moment: ViewMoment): string {
-  const view = viewRun(state, moment);
-  const lines = [...view.stories, ...view.tasks].map((task) => oneLine(`${task.key} ${task.state} ${task.reason}`));
-  return [...lines, oneLine(`${view.state} ${view.reason}`)].join('\n');
+  return summarise(state, viewRun(state, moment), moment, MOST_ITEMS);
+}
+
+/** What needs a person comes last, where the eye of someone at a terminal falls first. */
+export function summarise(state: RunState, view: RunView, moment: ViewMoment, most: number): string {
+  const tasks = [...view.stories, ...view.tasks];
+  const inState = (wanted: TaskView['state']): TaskView[] => tasks.filter((task) => task.state === wanted);
+  const behind = heldUpBy(view);
+  let isCut = false;
+  function section<Item>(heading: string, items: Item[], lines: (shown: Item[]) => string[], limit = most): string {
+    if (items.length === 0) return '';
+    const more = items.length - limit;
+    isCut ||= more > 0;
+    const body = [...lines(items.slice(0, limit)), ...(more > 0 ? [`… and ${more} more`] : [])];
+    return [heading, ...body.map((line) => `  ${line}`)].join('\n');
+  }
+
+  const sections = [
+    `${clip(view.title, 200)} (run ${view.run}): ${view.state}\n${progressLine(tally(state, view), view)}`,
+    section(landedHeading(state, view), inState('done').filter(hasCommit), finishedLines),
+    section(
+      'Finished',
+      inState('done').filter((task) => !hasCommit(task) && (task.kind === 'story' || isLoneWork(task, view))),
+      finishedLines,
+    ),
+    section('By agent', agentLines(state), (lines) => lines),
+    savedLine(state),
+    section('Worth a look', remarkLines(tasks), (lines) => lines),
+    section('Notices', view.notices.toReversed(), (notices) => notices.flatMap(noticeLines)),
+    section('Skipped', inState('skipped'), (shown) => shown.map(reasonLine)),
+    section(
+      'Failed calls',
+      inState('parked').filter((task) => !needsPerson(task)),
+      (shown) => shown.map(reasonLine),
+    ),
+    section(moment.controlled ? 'Running' : 'Left running', inState('running'), (shown) =>
+      shown.map((task) => runningLine(task, moment)),
+    ),
+    section('Waiting', inState('waiting'), (shown) => shown.map(reasonLine)),
+    section(
+      'Needs you',
+      tasks.filter(needsPerson),
+      (shown) => shown.flatMap((task) => describeParked(state, task, behind(task.key).size)),
+      Math.ceil(most / 2),
+    ),
+    deliveryLines(state, view),
+  ];
+  const rest = isCut && `The whole list is in .storyloop/runs/${view.run}/state.md`;
+  return joined('\n\n', ...sections, rest, closingLines(view));
+
+  /** A run with no stories has nothing else to show for itself; a passed-over retrospective is no news. */
+  function isLoneWork({ key }: TaskView, { stories }: RunView): boolean {
+    return stories.length === 0 && taskOf(state, key).attempts.length > 0;
+  }
+}
+
+function hasCommit({ commit }: TaskView): boolean {
+  return commit !== undefined;
+}
+
+function landedHeading(state: RunState, { branch }: RunView): string {
+  return branch === undefined || undelivered(state).length > 0 ? 'Landed' : `Landed on ${oneLine(branch)}`;
+}
+
+function finishedLines(tasks: TaskView[]): string[] {
+  return alignRight(
+    tasks.map((task) => [
+      task.commit?.slice(0, 7) ?? '',
+      formatDuration(task.usage.ms),
+      formatCost(task.usage),
+      joined(
+        ' ',
+        nameOf(task),
+        task.remarks.some(({ kind }) => kind === 'unverified') && '(unverified)',
+        hasCommit(task) && !task.delivered && '(not delivered)',
+      ),
+    ]),
+  );
+}
+
+function agentLines(state: RunState): string[] {
+  return alignRight(
+    totalsByAgent(state).map((total) => [
+      count(total.attempts, 'attempt'),
+      formatDuration(total.ms),
+      formatCost(total),
+      total.usd > 0 && total.tokens > 0 ? `${formatTokens(total.tokens)} tok` : '',
+      oneLine(total.agent),
+    ]),
+  );
+}
+
+function savedLine(state: RunState): string {
+  const saved = timeSaved(state);
+  return saved < 1000 ? '' : `Working side by side saved ${formatDuration(saved)} over one at a time.`;
+}
+
+function remarkLines(tasks: TaskView[]): string[] {
+  return REMARK_ORDER.flatMap((kind) => {
+    const found = tasks.flatMap((task) =>
+      task.remarks.filter((remark) => remark.kind === kind).map(({ text }) => ({ name: nameOf(task), text })),
+    );
+    if (kind !== 'unverified' || found.length < 2) {
+      return found.map(({ name, text }) => `${name}, ${kind}: ${clip(text, 500)}`);
+    }
+    return [
+      `${found.length} are unverified, as there were no tests to run: ${clip(found.map(({ name }) => name).join(', '), 200)}`,
+    ];
+  });
+}
+
+function noticeLines({ text, fix }: RunView['notices'][number]): string[] {
+  return [clip(text, 500), ...(fix ? [`  Fix: ${oneLine(fix)}`] : [])];
+}
+
+function reasonLine(task: TaskView): string {
+  return joined(
+    ' ',
+    `${nameOf(task)}: ${gist(task.reason)}`,
+    task.cause === 'takeover' && `Next: ${oneLine(task.next ?? '')}`,
+  );
+}
+
+function runningLine(task: TaskView, { now }: ViewMoment): string {
+  const { agent, startedAt = now, activity } = task.attempt ?? {};
+  const facts = joined(
+    ', ',
+    joined(' on ', task.step ?? '', agent),
+    formatDuration(now - startedAt),
+    formatCost(task.usage),
+  );
+  return joined(' · ', oneLine(`${nameOf(task)}: ${facts}`), activity && clip(activity, 80));
+}
+
+function deliveryLines(state: RunState, { delivery, branch }: RunView): string {
+  if (!delivery) return '';
+  const heading = `Not delivered: ${count(undelivered(state).length, 'landed commit')}, safe but not on ${oneLine(branch ?? 'a branch')}`;
+  return `${heading}\n${plain(`${delivery.reason}\nFix: ${delivery.fix}`).replace(/^/gm, '  ')}`;
+}
+
+function closingLines({ state, reason, next }: RunView): string {
+  if (next === undefined) return '';
+  if (state === 'unfinished') return `${reason} To go on: ${next}`;
+  return plain(`${reason.slice(0, 2000)}\nNext: ${next}`);
 }

@@ -1,0 +1,12 @@
+import { openRepository } from '../git/repository.ts';
+import { findRun } from '../journal/paths.ts';
+import { readJournal } from '../journal/read.ts';
+import { attach as attachWindow } from '../tmux/attach.ts';
+import { socketFor } from '../tmux/server.ts';
+import { taskKey } from './steer.ts';
+
+export default async function attach(story: string | undefined): Promise<void> {
+  const run = findRun(process.cwd());
+  const prefix = story === undefined ? '' : `${taskKey(readJournal(run.journal).state, story)} `;
+  await attachWindow(socketFor((await openRepository(run.projectDir)).commonDir), prefix);
+}

@@ -1,0 +1,82 @@
+import { type RunState, taskOf } from '../core/state.ts';
+import { findRun, type RunPaths } from '../journal/paths.ts';
+import { type Listener, readJournal } from '../journal/read.ts';
+import { UserError } from '../problem.ts';
+import { oneLine } from '../text/plain.ts';
+import { didYouMean } from '../text/suggest.ts';
+import { attemptRecord, attemptText } from '../views/attempt-log.ts';
+import { follow } from '../views/follow.ts';
+import { narrate, subjectOf, timedLine } from '../views/narrate.ts';
+import { viewTask } from '../views/run-view.ts';
+import { print, printJson } from './report.ts';
+import { taskKey } from './steer.ts';
+
+interface Options {
+  json?: boolean;
+  follow?: boolean;
+  step?: string;
+  run?: string;
+}
+
+export default async function logs(story: string | undefined, options: Options): Promise<void> {
+  const run = findRun(process.cwd(), options.run);
+  if (options.step !== undefined) checkStep(readJournal(run.journal).state, options.step);
+  const records: unknown[] = [];
+  // A document cannot be printed until it is whole, so following gives a line for each record.
+  const emit = (record: unknown): void => void (options.follow ? print(JSON.stringify(record)) : records.push(record));
+  await (story === undefined ? showCourse(run, options, emit) : showAttempts(run, story, options, emit));
+  if (options.json && !options.follow)
+    printJson({ run: run.id, [story === undefined ? 'events' : 'attempts']: records });
+}
+
+function checkStep({ plan }: RunState, step: string): void {
+  const ids = [...new Set(Object.values(plan.flows).flatMap((rules) => rules.map(({ id }) => id)))];
+  if (ids.includes(step)) return;
+  throw new UserError({
+    message: `This run has no step "${oneLine(step)}".${didYouMean(step, ids)}`,
+    fix: `Name one of ${ids.join(', ')}.`,
+  });
+}
+
+async function showCourse(run: RunPaths, options: Options, emit: (record: unknown) => void): Promise<void> {
+  const show: Listener = (event, state) => {
+    const told = narrate(event, state);
+    const { task, step } = subjectOf(event, state);
+    if (!told || (options.step !== undefined && step !== options.step)) return;
+    if (options.json) emit({ at: event.at, type: event.type, task, step, text: told.text });
+    else print(timedLine(event, told));
+  };
+  const follower = follow(run, show);
+  while (options.follow && follower.isGoing() && !process.stdout.errored) await follower.advance(show);
+}
+
+async function showAttempts(
+  run: RunPaths,
+  story: string,
+  options: Options,
+  emit: (record: unknown) => void,
+): Promise<void> {
+  const follower = follow(run);
+  const { state } = follower;
+  const task = taskOf(state, taskKey(state, story));
+  const keepsOn = (): boolean => Boolean(options.follow) && follower.isGoing() && !process.stdout.errored;
+  let shown = 0;
+  for (let next = 0; next < task.attempts.length || (keepsOn() && state.open.has(task)); ) {
+    const attempt = state.attempts.get(task.attempts[next] ?? 0);
+    if (!attempt) {
+      await follower.advance();
+      continue;
+    }
+    next++;
+    if (options.step !== undefined && attempt.step !== options.step) continue;
+    shown++;
+    const more = async (): Promise<boolean> => !attempt.end && keepsOn() && follower.advance().then(() => true);
+    if (options.json) {
+      while (await more());
+      emit(attemptRecord(run, attempt));
+    } else for await (const text of attemptText(run, attempt, more)) process.stdout.write(text);
+  }
+  if (shown > 0 || options.json) return;
+  const { key, reason } = viewTask(state, task, follower.moment());
+  print(oneLine(`${key} has had no attempt${options.step ? ` at ${options.step}` : ''} in this run. ${reason}`));
+}

@@ -1,0 +1,85 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readDuration } from '../config/amounts.ts';
+import { exitCodeOf } from '../core/standing.ts';
+import { taskOf } from '../core/state.ts';
+import { clip } from '../gates/evidence.ts';
+import { findRun } from '../journal/paths.ts';
+import { UserError } from '../problem.ts';
+import { type Follower, follow } from '../views/follow.ts';
+import { joined } from '../views/format.ts';
+import { progressLine, tally } from '../views/progress.ts';
+import { nameOf, needsPerson, viewRun } from '../views/run-view.ts';
+import { readIfPresent } from '../workspace/files.ts';
+import { print } from './report.ts';
+import { printStatus } from './status.ts';
+
+interface Options {
+  json?: boolean;
+  timeout?: string;
+  untilNeeded?: boolean;
+}
+
+const EXIT_NEEDED = 4;
+/** As timeout(1) exits. */
+const EXIT_TIMED_OUT = 124;
+
+export default async function wait({ json, timeout, untilNeeded }: Options): Promise<number> {
+  const deadline = Date.now() + readTimeout(timeout);
+  const follower = follow(findRun(process.cwd()));
+  const isNewlyNeeded = untilNeeded ? watchNeeds(follower) : () => false;
+  let hasChanged = true;
+  while (follower.isGoing()) {
+    if (hasChanged && isNewlyNeeded()) {
+      printStatus(follower, json);
+      return EXIT_NEEDED;
+    }
+    if (Date.now() >= deadline) {
+      if (json) printStatus(follower, json);
+      else print(stillGoing(follower));
+      return EXIT_TIMED_OUT;
+    }
+    hasChanged = false;
+    await follower.advance(() => {
+      hasChanged = true;
+    });
+  }
+  // The summary tells of these too, so they are no news to a wait that follows a resume.
+  isNewlyNeeded();
+  printStatus(follower, json);
+  const { state } = follower;
+  return state.controllerEnded || exitCodeOf(state) === 0 ? exitCodeOf(state) : 3;
+}
+
+function readTimeout(given: string | undefined): number {
+  if (given === undefined) return Number.POSITIVE_INFINITY;
+  const ms = /^\d+$/.test(given) ? Number(given) * 1000 : readDuration(given);
+  if (ms !== undefined) return ms;
+  throw new UserError({
+    message: `--timeout "${clip(given, 40)}" is not a duration.`,
+    fix: 'Give one such as 90s, 9m or 2h.',
+  });
+}
+
+/** What a wait has told of is noted in a file, so that a need which arises between two waits is not missed. */
+function watchNeeds({ run, state, moment }: Follower): () => boolean {
+  const file = join(run.dir, 'told');
+  const told = new Set(readIfPresent(file)?.toString().split('\n'));
+  return () => {
+    const view = viewRun(state, moment());
+    const needs = [...view.stories, ...view.tasks]
+      .filter(needsPerson)
+      .map(({ key, step }) => JSON.stringify([key, step, taskOf(state, key).attempts.length]));
+    if (view.delivery) needs.push(JSON.stringify(view.delivery.fix));
+    if (needs.every((need) => told.has(need))) return false;
+    writeFileSync(file, needs.join('\n'));
+    return true;
+  };
+}
+
+function stillGoing({ state, moment }: Follower): string {
+  const view = viewRun(state, moment());
+  const parked = [...view.stories, ...view.tasks].filter(needsPerson).map(nameOf);
+  const needs = parked.length > 0 && `needs you: ${clip(parked.join(', '), 120)} (see storyloop status)`;
+  return joined(' · ', `Still going: ${progressLine(tally(state, view), view)}`, needs);
+}

@@ -1,0 +1,128 @@
+import type { AttemptEnd, Stamped } from '../core/events.ts';
+import { attemptOf, type RunState, stepOf, taskOf } from '../core/state.ts';
+import { clip } from '../gates/evidence.ts';
+import { oneLine } from '../text/plain.ts';
+import { clockTime, gist } from './explain.ts';
+import { count, formatClock, formatCost, formatDuration, joined } from './format.ts';
+import { nameOf } from './run-view.ts';
+
+/** An event in a person's words. */
+export interface Told {
+  /** `routine` is left out where a live view shows it already. */
+  tone: 'routine' | 'news' | 'good' | 'trouble' | 'needs you';
+  text: string;
+}
+
+/** `state` has the event folded in. The cost does not depend on the size of the run. */
+export function narrate(event: Stamped, state: RunState): Told | undefined {
+  const told = describe(event, state);
+  if (!told) return undefined;
+  const task = state.tasks.get(subjectOf(event, state).task ?? '');
+  const name = event.type === 'logged' ? undefined : task && nameOf(task.plan);
+  return { tone: told.tone, text: oneLine(joined(' ', name, told.text)) };
+}
+
+export function timedLine(event: Stamped, { text }: Told): string {
+  return `${formatClock(event.at)}  ${text}`;
+}
+
+/** The task and step that an event is about. */
+export function subjectOf(event: Stamped, state: RunState): { task?: string; step?: string } {
+  if (event.type === 'attempt-ended') return attemptOf(state, event.id);
+  if (event.type === 'task-added') return { task: event.task.key };
+  return { task: 'task' in event ? event.task : undefined, step: 'step' in event ? event.step : undefined };
+}
+
+function describe(event: Stamped, state: RunState): Told | undefined {
+  switch (event.type) {
+    case 'run-started':
+      return { tone: 'routine', text: `Run ${event.plan.id} started: ${clip(event.plan.title, 200)}` };
+    case 'attempt-started': {
+      if (stepOf(taskOf(state, event.task), event.step).rule.kind === 'land') return undefined;
+      const [agent, again] = [event.agent && `on ${event.agent.name}`, event.number > 1 && `(attempt ${event.number})`];
+      return { tone: 'routine', text: joined(' ', `${event.step}: started`, agent, again) };
+    }
+    case 'attempt-ended':
+      return describeEnd(event, state);
+    case 'condition-judged':
+      return event.holds ? undefined : { tone: 'routine', text: `${event.step}: passed over, by its condition` };
+    case 'approval-asked':
+      return { tone: 'needs you', text: `${event.step}: waits for approval: ${gist(event.question)}` };
+    case 'step-parked':
+      return { tone: 'needs you', text: `${event.step}: parked: ${gist(event.reason)}` };
+    case 'replayed':
+      return { tone: 'news', text: 'The landed commits were put on top of your own, and have new ids.' };
+    case 'delivered':
+      return { tone: 'routine', text: `Delivered to ${state.settings.branch}: ${clip(event.tasks.join(', '), 200)}` };
+    case 'delivery-blocked':
+      return { tone: 'needs you', text: `Not delivered: ${gist(event.reason)} Fix: ${event.fix}` };
+    case 'noticed':
+      return { tone: 'news', text: joined(' Fix: ', `Note: ${clip(event.text, 500)}`, event.fix) };
+    case 'logged':
+      return { tone: 'news', text: `${event.phase ? 'Phase: ' : ''}${clip(event.text, 500)}` };
+    case 'paused':
+      return { tone: 'news', text: 'Pausing: running attempts finish, and no more start.' };
+    case 'stopped':
+      return { tone: 'news', text: 'Stopping: running attempts are ended, and their work is kept.' };
+    case 'resumed':
+      return { tone: 'news', text: 'Resumed.' };
+    case 'retried':
+      return { tone: 'news', text: `will be tried again${event.from ? `, from ${event.from}` : ''}` };
+    case 'skipped':
+      return { tone: 'news', text: `skipped: ${gist(event.reason)}` };
+    case 'answered':
+      return { tone: 'news', text: `answered: ${clip(event.text, 200)}` };
+    case 'approved':
+    case 'rejected':
+    case 'taken-over':
+    case 'handed-back':
+      return { tone: 'news', text: event.type.replace('-', ' ') };
+    case 'task-added':
+    case 'controller-ended':
+      return undefined;
+  }
+}
+
+function describeEnd({ id, outcome, ms, usage }: AttemptEnd, state: RunState): Told {
+  const attempt = attemptOf(state, id);
+  const task = taskOf(state, attempt.task);
+  const step = stepOf(task, attempt.step);
+  const say = (tone: Told['tone'], text: string): Told => ({ tone, text: `${attempt.step}: ${text}` });
+  if (outcome.kind === 'passed' && step.rule.kind === 'land') {
+    if (!outcome.commit) return { tone: 'routine', text: 'finished, with nothing to commit' };
+    const spent = joined(', ', formatDuration(task.spent.ms), formatCost(task.spent));
+    return { tone: 'good', text: `landed as ${outcome.commit.slice(0, 7)} (${spent})` };
+  }
+  if (task.overtaken.includes(id)) return say('routine', 'ended, as you asked for something else');
+  if (outcome.kind === 'passed') {
+    return say('routine', `passed (${joined(', ', formatDuration(ms), usage && formatCost(usage))})`);
+  }
+  const why = gist(outcome.reason);
+  if (step.status === 'parked') {
+    if (task.plan.kind === 'call') return say('trouble', `failed: ${why}`);
+    return say(
+      'needs you',
+      `parked${outcome.kind === 'blocked' ? '' : ` after ${count(step.used, 'attempt')}`}: ${why}`,
+    );
+  }
+  switch (outcome.kind) {
+    case 'gate failed':
+      if (step.awaits !== undefined && step.awaits === step.rule.repair)
+        return say('news', `sent to ${step.awaits}: ${why}`);
+      return say('trouble', `not passed yet: ${why}`);
+    case 'usage limit': {
+      const until = state.resting.get(attempt.agent?.name ?? '');
+      return say('trouble', until ? `${attempt.agent?.name} is at its usage limit until ${clockTime(until)}` : why);
+    }
+    case 'environment':
+      return say('needs you', `the run pauses: ${why} Fix: ${outcome.fix}`);
+    case 'queued':
+      return say('news', `waits for ${outcome.behind}: ${why}`);
+    case 'transient':
+      return say('trouble', `the model's service failed: ${why}`);
+    case 'interrupted':
+      return say('routine', `interrupted: ${why}`);
+    default:
+      return say('trouble', `${outcome.kind}: ${why}`);
+  }
+}

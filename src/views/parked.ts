@@ -1,0 +1,50 @@
+import { type RunState, taskOf } from '../core/state.ts';
+import { clip } from '../gates/evidence.ts';
+import { safeName } from '../journal/paths.ts';
+import { oneLine, shellWord } from '../text/plain.ts';
+import { askedForHelp, gist } from './explain.ts';
+import { count, formatCost, formatDuration, joined } from './format.ts';
+import { nameOf, type TaskView } from './run-view.ts';
+
+const MOST_QUESTION_LINES = 12;
+const MOST_FAILURES = 3;
+
+/** All that a person needs in order to free a task. */
+export function describeParked(state: RunState, task: TaskView, heldUp: number): string[] {
+  const key = shellWord(task.key);
+  const hasWorked = taskOf(state, task.key).attempts.length > 0 && task.kind !== 'call';
+  const spent = hasWorked && `(${joined(', ', formatDuration(task.usage.ms), formatCost(task.usage))})`;
+  const whereabouts = joined(
+    ' ',
+    hasWorked && `Its work is on branch storyloop/${safeName(task.key)}.`,
+    heldUp > 0 && `It holds up ${count(heldUp, 'story', 'stories')}.`,
+  );
+  const otherwise =
+    task.cause === 'approval' ? `or: storyloop reject ${key}` : hasWorked && `details: storyloop logs ${key}`;
+  return [
+    joined(' ', parkedHeadline(state, task), spent),
+    ...reasonLines(state, task).map((line) => `  | ${line}`),
+    ...(whereabouts ? [`  ${whereabouts}`] : []),
+    `  Next: ${joined('   ', oneLine(task.next ?? ''), otherwise && `(${oneLine(otherwise)})`)}`,
+  ];
+}
+
+export function parkedHeadline(state: RunState, task: TaskView): string {
+  const asks = task.cause === 'failure' && askedForHelp(state, taskOf(state, task.key));
+  const what = task.cause === 'approval' ? 'waits for approval' : asks ? 'is parked with a question' : 'is parked';
+  return oneLine(joined(' ', nameOf(task), what, task.step !== null && `at ${task.step}`));
+}
+
+/** A question is given whole. Of a gate's evidence, each failure's first line is for people and the rest for the agent. */
+export function reasonLines(state: RunState, task: TaskView): string[] {
+  const last = state.attempts.get(taskOf(state, task.key).attempts.at(-1) ?? 0)?.end?.outcome;
+  if (last?.kind === 'gate failed' && last.reason === task.reason) {
+    return [...new Set(task.reason.split('\n\n', MOST_FAILURES).map(gist))].filter(Boolean);
+  }
+  const lines = task.reason
+    .replace(/^Waits for approval: /, '')
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const shown = lines.slice(0, MOST_QUESTION_LINES).map((line) => clip(line, 600));
+  return lines.length > shown.length ? [...shown, '… the rest is in `storyloop status --json`'] : shown;
+}

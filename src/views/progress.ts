@@ -1,0 +1,81 @@
+import { reachable } from '../core/graph.ts';
+import type { RunState } from '../core/state.ts';
+import { formatCost, formatDuration, formatRoughly, joined } from './format.ts';
+import { needsPerson, type RunView, type TaskView } from './run-view.ts';
+
+/** How far a run has come. */
+export interface Tally {
+  /** Stories, where the run has any. */
+  noun: string;
+  total: number;
+  done: number;
+  running: number;
+  parked: number;
+  skipped: number;
+  /** Until all that needs no person is over. Unknown until a story has finished. */
+  leftMs?: number;
+}
+
+/** A story that has outlasted the average is taken to have this share of it still to go. */
+const LEAST_SHARE_LEFT = 0.15;
+
+export function tally(state: RunState, view: RunView): Tally {
+  const calls = view.tasks.filter(({ kind }) => kind === 'call');
+  const [one, many, counted] =
+    view.stories.length > 0
+      ? ['story', 'stories', view.stories]
+      : calls.length > 0
+        ? ['call', 'calls', calls]
+        : ['task', 'tasks', view.tasks];
+  const inState = (wanted: TaskView['state']): number => counted.filter((task) => task.state === wanted).length;
+  return {
+    noun: counted.length === 1 ? one : many,
+    total: counted.length,
+    done: inState('done'),
+    running: inState('running'),
+    parked: inState('parked'),
+    skipped: inState('skipped'),
+    leftMs: view.state === 'running' ? timeLeft(state, view) : undefined,
+  };
+}
+
+export function progressLine({ noun, total, done, running, parked, skipped, leftMs }: Tally, view: RunView): string {
+  const counts = joined(
+    ', ',
+    `${done} of ${total} ${noun} done`,
+    running > 0 && `${running} running`,
+    parked > 0 && `${parked} ${noun.startsWith('call') ? 'failed or waiting' : 'parked'}`,
+    skipped > 0 && `${skipped} skipped`,
+  );
+  const left = leftMs !== undefined && `about ${formatRoughly(leftMs)} left`;
+  return joined(' · ', counts, formatDuration(view.usage.ms), formatCost(view.usage), left);
+}
+
+/** Gives the stories that cannot start until a task is over. */
+export function heldUpBy({ stories }: RunView): (key: string) => Set<string> {
+  const dependents = new Map<string, string[]>();
+  for (const { key, needs } of stories.filter(({ cause }) => cause === 'needs')) {
+    for (const need of needs) dependents.get(need)?.push(key) ?? dependents.set(need, [key]);
+  }
+  return (key) => reachable(key, (each) => dependents.get(each) ?? []);
+}
+
+/** The longer of the longest chain and the whole work spread over the jobs, at the pace of the stories so far. */
+function timeLeft(state: RunState, view: RunView): number | undefined {
+  const finished = view.stories.filter((story) => story.state === 'done' && story.usage.ms > 0);
+  if (finished.length === 0) return undefined;
+  const average = finished.reduce((sum, { usage }) => sum + usage.ms, 0) / finished.length;
+  const behind = heldUpBy(view);
+  const stuck = new Set<string>();
+  for (const { key } of view.stories.filter(needsPerson)) for (const held of behind(key)) stuck.add(held);
+  let [work, chain] = [0, 0];
+  for (const story of view.stories) {
+    if ((story.state !== 'running' && story.state !== 'waiting') || stuck.has(story.key)) continue;
+    const left = Math.max(average - story.usage.ms, average * LEAST_SHARE_LEFT);
+    const wait = Math.max(0, (story.until ?? 0) - state.at);
+    work += left;
+    chain = Math.max(chain, wait + left + average * ((state.pathLengths.get(story.key) ?? 1) - 1));
+  }
+  const longestWait = Math.max(0, ...view.resting.map(({ until }) => until - state.at));
+  return work === 0 ? undefined : Math.max(work / view.jobs, Math.min(chain, work + longestWait));
+}

@@ -1,0 +1,54 @@
+import type { Spending } from '../core/state.ts';
+import { clip } from '../gates/evidence.ts';
+import { findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
+import { UserError } from '../problem.ts';
+import { follow } from './follow.ts';
+import { alignRight, formatCost, formatDuration } from './format.ts';
+import { tally } from './progress.ts';
+import { type RunView, viewRun } from './run-view.ts';
+
+export type ListedRun =
+  | (Pick<RunView, 'run' | 'state' | 'title' | 'startedAt'> & { done: number; total: number; usage: Spending })
+  | { run: string; state: 'unreadable'; reason: string };
+
+/** Oldest first. */
+export function runList(cwd: string): ListedRun[] {
+  return listRuns(findRunsHome(cwd)).map(listed);
+}
+
+export function runListText(runs: ListedRun[]): string {
+  if (runs.length === 0) return 'This project has no run yet. Start one with: storyloop run';
+  const rows = runs.map((each) =>
+    each.state === 'unreadable'
+      ? [each.run, each.state, '', '', '', each.reason]
+      : [
+          each.run,
+          each.state,
+          `${each.done}/${each.total}`,
+          formatDuration(each.usage.ms),
+          formatCost(each.usage),
+          clip(each.title, 80),
+        ],
+  );
+  return `${alignRight(rows).join('\n')}\n\nOpen one by its number: storyloop status ${Number.parseInt(runs[0]?.run ?? '', 10)}`;
+}
+
+function listed(paths: RunPaths): ListedRun {
+  try {
+    const follower = follow(paths);
+    const view = viewRun(follower.state, follower.moment());
+    const { done, total } = tally(follower.state, view);
+    return {
+      run: paths.id,
+      state: view.state,
+      title: view.title,
+      startedAt: view.startedAt,
+      done,
+      total,
+      usage: view.usage,
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { run: paths.id, state: 'unreadable', reason: error.problems[0]?.message ?? '' };
+  }
+}

@@ -1,0 +1,43 @@
+import { withLive } from '../../core/budget.ts';
+import { type Attempt, type RunState, stepOf, taskOf } from '../../core/state.ts';
+import { clip } from '../../gates/evidence.ts';
+import { oneLine } from '../../text/plain.ts';
+import { formatCost, formatDuration } from '../format.ts';
+import { nameOf, type ViewMoment } from '../run-view.ts';
+import { cell, type Look, type Span, widthOf } from './style.ts';
+
+const LOOKS: (Look | undefined)[] = ['bold', 'cyan', undefined, undefined, undefined];
+/** Of the width, the most that a name may take. */
+const NAME_SHARE = 0.28;
+const WIDEST_CELL = 14;
+
+/** A line for each attempt: story, step, agent, time, the story's cost so far, and what the agent is doing. */
+export function activeLines(state: RunState, attempts: Attempt[], moment: ViewMoment, columns: number): Span[][] {
+  const rows = attempts.map((attempt) => rowOf(state, attempt, moment));
+  const widths = LOOKS.map((_, at) =>
+    Math.min(
+      at === 0 ? Math.ceil(columns * NAME_SHARE) : WIDEST_CELL,
+      Math.max(...rows.map(({ cells }) => widthOf(cells[at] ?? ''))),
+    ),
+  );
+  return rows.map(({ cells, activity }) => [
+    ['● ', 'cyan'],
+    ...widths.flatMap((width, at): Span[] => (width > 0 ? [[cell(cells[at] ?? '', width), LOOKS[at]], ['  ']] : [])),
+    [activity, 'dim'],
+  ]);
+}
+
+function rowOf(state: RunState, attempt: Attempt, moment: ViewMoment): { cells: string[]; activity: string } {
+  const task = taskOf(state, attempt.task);
+  const isLanding = stepOf(task, attempt.step).rule.kind === 'land';
+  return {
+    cells: [
+      nameOf(task.plan),
+      isLanding ? 'land' : oneLine(`${attempt.step}${attempt.number > 1 ? ` #${attempt.number}` : ''}`),
+      oneLine(attempt.agent?.name ?? ''),
+      formatDuration(moment.now - attempt.startedAt),
+      formatCost(withLive(state, moment, task.spent, task)),
+    ],
+    activity: clip(moment.live.get(attempt.id)?.activity ?? '', 200),
+  };
+}

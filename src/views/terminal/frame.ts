@@ -1,0 +1,145 @@
+import { runSpending } from '../../core/budget.ts';
+import { type RunState, stepOf, taskOf } from '../../core/state.ts';
+import { clip } from '../../gates/evidence.ts';
+import { oneLine } from '../../text/plain.ts';
+import { clockTime, gist } from '../explain.ts';
+import { formatCap, formatCost, formatDuration, formatRoughly, joined } from '../format.ts';
+import { type Tally, tally } from '../progress.ts';
+import { nameOf, needsPerson, type RunView, type TaskView, type ViewMoment, viewRun } from '../run-view.ts';
+import { activeLines } from './active.ts';
+import type { Span } from './style.ts';
+
+/** The part of a frame that takes a look at every task. It changes with events, not with the clock. */
+export interface Survey {
+  at: number;
+  view: RunView;
+  tally: Tally;
+  parked: TaskView[];
+  backingOff: TaskView[];
+  waiting: TaskView[];
+}
+
+type Line = Span[];
+
+export function survey(state: RunState, moment: ViewMoment): Survey {
+  const view = viewRun(state, moment);
+  const tasks = [...view.stories, ...view.tasks];
+  return {
+    at: moment.now,
+    view,
+    tally: tally(state, view),
+    parked: tasks.filter(needsPerson),
+    backingOff: tasks.filter(({ cause }) => cause === 'back-off'),
+    waiting: tasks.filter((task) => task.state === 'waiting' && task.cause !== 'back-off'),
+  };
+}
+
+/** At most `rows` lines. When they run short, what needs a person and what is running share them. */
+export function frame(
+  state: RunState,
+  surveyed: Survey,
+  moment: ViewMoment,
+  { columns, rows }: { columns: number; rows: number },
+): Line[] {
+  const { view, parked, waiting } = surveyed;
+  const head = [titleLine(view), progressLine(state, surveyed, moment, columns)];
+  const alerts = [...haltLines(view), ...countdownLines(surveyed, moment)];
+  const foot = waiting[0] ? [waitingLine(waiting[0], waiting.length)] : [];
+  const running = [...state.running].filter(
+    ({ task, step }) => stepOf(taskOf(state, task), step).rule.kind !== 'script',
+  );
+  const room = rows - head.length - alerts.length - foot.length - 2;
+  const forParked = Math.min(parked.length * 2, Math.max(room - running.length, Math.floor(room / 2)));
+  const active = within(running, room - forParked, 1, 'running', (shown) => activeLines(state, shown, moment, columns));
+  const needs = within(parked, forParked, 2, 'for you: storyloop status', (shown) => shown.flatMap(parkedLines));
+  const blocks = [head, [...active, ...foot], [...alerts, ...needs]].filter((block) => block.length > 0);
+  return blocks.flatMap((block) => [[], ...block]).slice(1, rows + 1);
+}
+
+function within<Item>(
+  items: Item[],
+  room: number,
+  each: number,
+  more: string,
+  draw: (shown: Item[]) => Line[],
+): Line[] {
+  if (items.length * each <= room || items.length === 0) return draw(items);
+  const shown = items.slice(0, Math.max(0, Math.floor((room - 1) / each)));
+  return [...draw(shown), [[`  … and ${items.length - shown.length} more ${more}`, 'dim']]];
+}
+
+function titleLine({ title, phase, branch }: RunView): Line {
+  return [
+    [clip(title, 200), 'bold'],
+    [phase ? ` · ${clip(phase, 200)}` : '', 'cyan'],
+    [branch ? ` → ${oneLine(branch)}` : '', 'dim'],
+  ];
+}
+
+function progressLine(state: RunState, { view, tally }: Survey, moment: ViewMoment, columns: number): Line {
+  const { total, done, skipped, parked, running, noun, leftMs } = tally;
+  const spent = runSpending(state, moment);
+  const cap = view.budget.usd !== undefined && `of ${formatCap('usd', view.budget.usd)}`;
+  const facts = joined(
+    ' · ',
+    `${done}/${total} ${noun}`,
+    formatDuration(spent.ms),
+    formatCost(spent) && joined(' ', formatCost(spent), cap),
+    leftMs !== undefined && `about ${formatRoughly(leftMs)} left`,
+  );
+  const width = columns < 60 ? 6 : columns < 100 ? 18 : 30;
+  const upTo = (amount: number): number => Math.round((amount / Math.max(total, 1)) * width);
+  const [over, stuck, begun] = [
+    upTo(done + skipped),
+    upTo(done + skipped + parked),
+    upTo(done + skipped + parked + running),
+  ];
+  return [
+    ['━'.repeat(over), 'green'],
+    ['─'.repeat(stuck - over), 'red'],
+    ['─'.repeat(begun - stuck), 'cyan'],
+    ['─'.repeat(width - begun), 'dim'],
+    [` ${facts}`],
+  ];
+}
+
+function haltLines({ state, reason, next, delivery }: RunView): Line[] {
+  return [
+    ...(state === 'running' || next === undefined ? [] : alertLines(gist(reason), next)),
+    ...(delivery ? alertLines(`Not delivered: ${gist(delivery.reason)}`, delivery.fix) : []),
+  ];
+}
+
+function countdownLines({ view, backingOff }: Survey, { now }: ViewMoment): Line[] {
+  const [first, ...others] = backingOff.filter(({ until = 0 }) => until > now);
+  const texts = view.resting
+    .filter(({ until }) => until > now)
+    .map(
+      ({ agent, until }) =>
+        `${agent} is at its usage limit: back in ${formatDuration(until - now)}, at ${clockTime(until)}`,
+    );
+  if (first) {
+    const who = joined(' ', nameOf(first), others.length > 0 && `and ${others.length} more`);
+    texts.push(`${who}: next try in ${formatDuration((first.until ?? now) - now)}, after a service error`);
+  }
+  return texts.map((text) => [[`~ ${oneLine(text)}`, 'yellow']]);
+}
+
+function waitingLine(first: TaskView, amount: number): Line {
+  const text = `${nameOf(first)} ${gist(first.reason).replace(/^\w/, (letter) => letter.toLowerCase())}`;
+  return [[amount > 1 ? `  ${amount} waiting. ${text}` : `  ${text}`, 'dim']];
+}
+
+function parkedLines(task: TaskView): Line[] {
+  return alertLines(`${nameOf(task)}: ${gist(task.reason)}`, task.next ?? '');
+}
+
+function alertLines(text: string, next: string): Line[] {
+  return [
+    [['! ', 'red'], [text]],
+    [
+      ['  → ', 'dim'],
+      [oneLine(next), 'bold'],
+    ],
+  ];
+}

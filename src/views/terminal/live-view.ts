@@ -1,0 +1,66 @@
+import { formatClock } from '../format.ts';
+import { narrate, type Told } from '../narrate.ts';
+import { throttle } from '../throttle.ts';
+import type { Source, Watcher } from '../watcher.ts';
+import { frame, survey } from './frame.ts';
+import { redraw } from './screen.ts';
+import { paint, type Span } from './style.ts';
+
+const SOONEST_MS = 80;
+const TICK_MS = 1000;
+/** Waits end and estimates age with no event to say so. */
+const SURVEY_KEEPS_MS = 10_000;
+const MARKS: Record<Told['tone'], Span> = {
+  routine: [' '],
+  news: ['·', 'cyan'],
+  good: ['✓', 'green'],
+  trouble: ['!', 'yellow'],
+  'needs you': ['!', 'red'],
+};
+
+/** An event only notes that there is something to draw, and a tick looks only at what is running. */
+export function liveView(stream: NodeJS.WriteStream, { state, moment }: Source): Watcher {
+  const colour = !process.env.NO_COLOR;
+  const above: string[] = [];
+  let surveyed = survey(state, moment());
+  let isStale = false;
+  let isOver = false;
+
+  function draw(): void {
+    if (isOver) return;
+    const now = moment();
+    if (isStale || now.now - surveyed.at > SURVEY_KEEPS_MS) surveyed = survey(state, now);
+    isStale = false;
+    const size = { columns: stream.columns || 80, rows: (stream.rows || 24) - 1 };
+    const lines = frame(state, surveyed, now, size).map((spans) => paint(spans, size.columns, colour));
+    redraw(stream, above.splice(0), lines);
+  }
+  const drawing = throttle(draw, SOONEST_MS);
+  const ticker = setInterval(drawing.request, TICK_MS);
+
+  function close(): void {
+    if (!isOver) redraw(stream, above.splice(0), []);
+    isOver = true;
+    drawing.cancel();
+    clearInterval(ticker);
+    stream.off('resize', draw);
+    process.off('exit', close);
+  }
+
+  stream.on('resize', draw);
+  process.on('exit', close);
+  draw();
+  return {
+    event(event): void {
+      const told = narrate(event, state);
+      if (told && told.tone !== 'routine') {
+        const spans: Span[] = [[`${formatClock(event.at)} `, 'dim'], MARKS[told.tone], [` ${told.text}`]];
+        above.push(paint(spans, Number.POSITIVE_INFINITY, colour));
+      }
+      isStale = true;
+      if (event.type === 'controller-ended') close();
+      else drawing.request();
+    },
+    close,
+  };
+}
