@@ -13,7 +13,7 @@ const MASK = '[masked]';
 
 /** The values to mask: those of variables that are named like secrets, and the passwords in URLs. */
 export function knownSecrets(env: Record<string, string | undefined>, envFileTexts: string[]): string[] {
-  const files = envFileTexts.map((text) => parseEnv(text.trim()) as Record<string, string>);
+  const files = envFileTexts.map((text) => parseEnv(text.trim().replace(/\r\n?/g, '\n')) as Record<string, string>);
   const values = [env, ...files].flatMap(Object.entries).flatMap(([name, value]) => secretsOf(name, value ?? ''));
   return [...new Set(values)].filter((value) => value.length >= SHORTEST_SECRET && !ORDINARY_VALUE.test(value));
 }

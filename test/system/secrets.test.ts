@@ -59,3 +59,8 @@ test('an endless line is cut once, and the next is whole', async () => {
   const lines = await linesOf(Buffer.from(`${'x'.repeat(3 * LINE_LIMIT)}\nnext\n`), 65536);
   expect(lines).toEqual([expect.stringMatching(/^x{4096} \[cut/), 'next']);
 });
+
+test.each(['\n', '\r\n', '\r'])('an .env file with %j line ends gives each of its secrets', (ending) => {
+  const file = ['# local', 'API_KEY=first-Secret-1', 'DB_PASSWORD=second-Secret-2', ''].join(ending);
+  expect(knownSecrets({}, [file])).toEqual(['first-Secret-1', 'second-Secret-2']);
+});

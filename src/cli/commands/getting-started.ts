@@ -9,6 +9,13 @@ export const GETTING_STARTED: CommandSpec[] = [
     load: () => import('../demo.ts'),
   },
   {
+    usage: 'init',
+    summary: 'install the Claude Code skill and write a commented config',
+    options: JSON_OUTPUT,
+    examples: ['init'],
+    load: () => import('../init.ts'),
+  },
+  {
     usage: 'doctor [selection...]',
     summary: 'check everything that a run needs',
     options: { ...AGENT, ...STEPS, ...JSON_OUTPUT },
