@@ -1,14 +1,15 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repository } from '../git/repository.ts';
+import { ownFolder, type Repository, recoverRefs } from '../git/repository.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { takeLock } from '../lock.ts';
 import { UserError } from '../problem.ts';
 
 /** One controller per repository. */
-export function lockRepository({ commonDir }: Repository): Promise<() => void> {
-  return insist(join(commonDir, 'storyloop', 'controller'), 300);
+export async function lockRepository(repo: Repository): Promise<() => void> {
+  const release = await insist(join(ownFolder(repo), 'controller'), 300);
+  await recoverRefs(repo);
+  return release;
 }
 
 /** A command that journals a request holds this for a moment, and so does a look at whether anyone holds it. */
@@ -17,7 +18,6 @@ export function lockRun(run: RunPaths): Promise<() => void> {
 }
 
 async function insist(file: string, patienceMs: number): Promise<() => void> {
-  mkdirSync(dirname(file), { recursive: true });
   for (let waited = 0; waited <= patienceMs; waited += 20) {
     const release = takeLock(file);
     if (release) return release;

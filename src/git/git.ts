@@ -1,6 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { removeIfStale } from './stale-locks.ts';
 
 export interface GitOptions {
   input?: string;
@@ -29,10 +28,9 @@ const OWN_CALLS = [
 /** Set when storyloop is called from a hook or an alias. They would point every call at one checkout. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE)$/;
 
-/** Locks on our refs, our branches and our worktrees. No other lock is ever removed. */
+/** Locks on our refs, our branches and our worktrees. */
 const OWN_LOCK =
   /'([^\n]*\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)[^\n]*\.lock)': File exists/;
-const LOCK_WAIT_MS = 3000;
 const MOST_STALE_LOCKS = 4;
 
 export function userEnvironment(): Record<string, string> {
@@ -53,8 +51,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     const result = await call(cwd, args, options);
     const lock = result.ok ? undefined : OWN_LOCK.exec(result.error)?.[1];
     if (lock === undefined || removed === MOST_STALE_LOCKS) return result;
-    for (let waited = 0; waited < LOCK_WAIT_MS && existsSync(lock); waited += 50) await sleep(50);
-    rmSync(lock, { force: true });
+    await removeIfStale(lock);
   }
 }
 

@@ -1,6 +1,10 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { UserError } from '../problem.ts';
 import { installCommand, isOnPath } from '../system/programs.ts';
 import { git, resolveCommit, tryGit } from './git.ts';
+import { removeLocksLeftAt } from './stale-locks.ts';
 
 export interface Repository {
   top: string;
@@ -67,7 +71,38 @@ export async function listRefs({ top }: Repository, ...prefixes: string[]): Prom
 }
 
 /** Sets refs, or deletes those given as undefined, in one transaction. */
-export async function updateRefs({ top }: Repository, refs: Record<string, string | undefined>): Promise<void> {
+export async function updateRefs(repo: Repository, refs: Record<string, string | undefined>): Promise<void> {
   const lines = Object.entries(refs).map(([ref, to]) => (to ? `update ${ref} ${to}\n` : `delete ${ref}\n`));
-  if (lines.length > 0) await git(top, ['update-ref', '--stdin'], { input: lines.join('') });
+  if (lines.length === 0) return;
+  // A deletion takes a lock that the whole repository shares.
+  const marker = Object.values(refs).includes(undefined)
+    ? join(ownFolder(repo), `${DELETING}${randomUUID()}`)
+    : undefined;
+  if (marker) writeFileSync(marker, '');
+  try {
+    await git(repo.top, ['update-ref', '--stdin'], { input: lines.join('') });
+  } finally {
+    if (marker) rmSync(marker);
+  }
+}
+
+const DELETING = 'deleting-';
+
+/** Our folder in git's own, which every checkout of the repository shares. */
+export function ownFolder({ commonDir }: Repository): string {
+  const dir = join(commonDir, 'storyloop');
+  mkdirSync(dir, { recursive: true });
+  return dir;
+}
+
+/** Frees the repository of what a deletion of refs left locked when it was killed. */
+export async function recoverRefs(repo: Repository): Promise<void> {
+  for (const name of readdirSync(ownFolder(repo)).filter((each) => each.startsWith(DELETING))) {
+    const marker = join(ownFolder(repo), name);
+    await removeLocksLeftAt(
+      marker,
+      ['packed-refs.lock', 'packed-refs.new'].map((lock) => join(repo.commonDir, lock)),
+    );
+    rmSync(marker);
+  }
 }

@@ -41,12 +41,15 @@ export function runPaths(projectDir: string, id: string, subfolder = ''): RunPat
 
 /** Oldest first. A folder with no journal is a run that never got past its checks. */
 export function listRuns(projectDir: string): RunPaths[] {
-  const ids = existsSync(runsDir(projectDir)) ? readdirSync(runsDir(projectDir)) : [];
-  return ids
-    .filter((id) => /^\d/.test(id))
+  return listRunFolders(projectDir).filter((run) => existsSync(run.journal));
+}
+
+export function listRunFolders(projectDir: string): RunPaths[] {
+  const names = existsSync(runsDir(projectDir)) ? readdirSync(runsDir(projectDir)) : [];
+  return names
+    .filter((name) => /^\d+(-\d+)*$/.test(name))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
-    .map((id) => runPaths(projectDir, id))
-    .filter((run) => existsSync(run.journal));
+    .map((id) => runPaths(projectDir, id));
 }
 
 /** The run with this id or number, or else the latest, of the nearest project at or above `cwd`. */

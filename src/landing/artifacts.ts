@@ -1,10 +1,13 @@
-import { join, parse } from 'node:path';
-import type { Finished } from '../bmad/tracker.ts';
+import { join } from 'node:path';
+import type { Finished, Versions } from '../bmad/tracker.ts';
 import { readIfPresent, writeWhole } from '../workspace/files.ts';
 import { artifactCopies, carryFiles, listCopies, listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baseCopies, type Leased } from '../workspace/worktree.ts';
 import { replaceFile } from './apply.ts';
+
+/** Not `.md`, so that nothing takes the copy for a story file. */
+const ASIDE = '.storyloop';
 
 /** Takes the user's ignored artifacts to the run's tip, where the run has not changed them itself. */
 export async function followArtifacts({ run, tracker, carriesArtifacts }: Workspace): Promise<void> {
@@ -25,10 +28,9 @@ export async function prepareToLandArtifacts(
   const shared = paths.filter((path) => tracker.sharedFiles.includes(path));
   return () => {
     const own = paths.filter((path) => !shared.includes(path));
-    carryFiles(hop, own, (path, { changed, onto }) => {
-      if (onto && !tracker.isRegenerated(path)) writeWhole(join(hop.onto, sibling(path, 'earlier')), onto);
-      return changed;
-    });
+    carryFiles(hop, own, (path, versions) =>
+      tracker.isRegenerated(path) ? versions.changed : setAside(hop.onto, path, versions),
+    );
     for (const path of shared) {
       const [base, changed, onto] = [hop.base, hop.from, hop.onto].map((dir) => readIfPresent(join(dir, path)));
       replaceFile(join(hop.onto, path), tracker.finish(path, { base, changed, onto }, finished));
@@ -40,18 +42,19 @@ export async function prepareToLandArtifacts(
 export function deliverArtifacts({ run, tracker, carriesArtifacts }: Workspace): string[] {
   if (!tracker || !carriesArtifacts) return [];
   const { tip, base } = artifactCopies(run);
-  const setAside: string[] = [];
+  const asideSoFar = (): string[] => [...listCopies(base), ...conflicts].filter((path) => path.endsWith(ASIDE));
+  const conflicts: string[] = [];
+  const known = asideSoFar();
   carryFiles({ base, from: tip, onto: run.projectDir }, listCopies(tip), (path, versions) => {
     if (tracker.sharedFiles.includes(path)) return tracker.carry(path, versions);
-    setAside.push(sibling(path, 'storyloop'));
-    writeWhole(join(run.projectDir, sibling(path, 'storyloop')), versions.changed ?? '');
-    return versions.onto;
+    conflicts.push(path + ASIDE);
+    return setAside(run.projectDir, path, versions);
   });
-  return setAside;
+  return asideSoFar().filter((path) => !known.includes(path));
 }
 
-/** It does not end in `.md`, so that nothing takes it for a story file. */
-function sibling(path: string, label: string): string {
-  const { dir, base } = parse(path);
-  return join(dir, `${base}.${label}`);
+/** Where both have changed a file, the version that is there stays, and the story's goes beside it. */
+function setAside(dir: string, path: string, { changed, onto }: Versions): Buffer | undefined {
+  writeWhole(join(dir, path + ASIDE), changed ?? '');
+  return onto;
 }

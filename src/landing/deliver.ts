@@ -1,28 +1,17 @@
-import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
 import type { BranchTip } from '../git/repository.ts';
 import { shellWord } from '../text/plain.ts';
-import { readIfPresent, readRecord, writeRecord } from '../workspace/files.ts';
+import { readIfPresent, writeRecord } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { replaceFile } from './apply.ts';
-import { sharedFilesOf } from './replay.ts';
+import { type Intent, intentFile, settle, stageFrom } from './delivery-intent.ts';
 
 /** Why the branch cannot be moved now. Delivery is tried again later. */
 export interface Obstacle {
   reason: string;
   fix: string;
-}
-
-/** Written before the user's checkout is touched, so that a delivery that was cut short can be finished. */
-interface Intent {
-  branch: string;
-  checkout: string;
-  from: string;
-  to: string;
-  /** Shared files with uncommitted edits, from the project's folder. Git is made to pass over them. */
-  edited: string[];
 }
 
 const OPERATIONS = ['MERGE_HEAD', 'REVERT_HEAD', 'CHERRY_PICK_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
@@ -38,7 +27,7 @@ export async function deliver(
 ): Promise<Obstacle | undefined> {
   const { top } = workspace.repo;
   const obstacle = user.checkout
-    ? await deliverInCheckout(workspace, { branch, checkout: user.checkout, from: user.commit, to, edited: [] })
+    ? await deliverInCheckout(workspace, branch, user, to)
     : await deliverToRef(top, branch, to);
   if (obstacle || (await resolveCommit(top, `refs/heads/${branch}`)) === to) return obstacle;
   return {
@@ -56,20 +45,25 @@ async function deliverToRef(top: string, branch: string, to: string): Promise<Ob
     : { reason: `git will not move ${branch}: ${fetched.error}`, fix: 'Finish what git is doing there.' };
 }
 
-async function deliverInCheckout(workspace: Workspace, intent: Intent): Promise<Obstacle | undefined> {
+async function deliverInCheckout(
+  workspace: Workspace,
+  branch: string,
+  { checkout, commit: from }: BranchTip,
+  to: string,
+): Promise<Obstacle | undefined> {
   const { repo, tracker } = workspace;
-  const { branch, checkout, from, to } = intent;
   const gitDir = checkout === repo.top ? repo.gitDir : await git(checkout, ['rev-parse', '--absolute-git-dir']);
   if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) {
     return { reason: `A merge, rebase or the like is under way in ${checkout}.`, fix: 'Finish it or abort it.' };
   }
   const changes = await changesBetween(repo.top, from, to);
   const dirty = await dirtyAmong(checkout, changes);
-  intent.edited = (tracker?.sharedFiles ?? []).filter((path) => dirty.get(repo.prefix + path) === ' M');
+  const edited = (tracker?.sharedFiles ?? []).filter((path) => dirty.get(repo.prefix + path) === ' M');
   // Git itself would refuse all of these but an unstaged deletion, which it undoes in silence.
-  const inTheWay = [...dirty.keys()].filter((path) => !intent.edited.includes(path.slice(repo.prefix.length)));
+  const inTheWay = [...dirty.keys()].filter((path) => !edited.includes(path.slice(repo.prefix.length)));
   if (inTheWay.length > 0) return uncommitted(inTheWay);
 
+  const intent: Intent = { branch, checkout, gitDir, from, to, edited };
   writeRecord(intentFile(workspace), intent);
   await stageFrom(workspace, intent, to);
   const stillThere = readIfPresent(join(gitDir, 'HEAD'))?.toString().trim();
@@ -114,61 +108,4 @@ function uncommitted(paths: string[]): Obstacle {
     reason: `You have uncommitted changes in files that the landed work also changes: ${named}${paths.length > MOST_FILES_NAMED ? ' and more' : ''}.`,
     fix: 'Commit or stash them.',
   };
-}
-
-/** With the incoming version in the index already, a merge leaves the edited file alone. */
-async function stageFrom({ repo }: Workspace, { checkout, edited }: Intent, commit: string): Promise<void> {
-  if (edited.length === 0) return;
-  const entries = await git(checkout, [
-    '--literal-pathspecs',
-    'ls-tree',
-    '-z',
-    commit,
-    '--',
-    ...edited.map((path) => repo.prefix + path),
-  ]);
-  await tryGit(checkout, ['update-index', '-z', '--index-info'], { input: entries });
-}
-
-async function settle(workspace: Workspace, intent: Intent, moved: boolean): Promise<void> {
-  const { repo, tracker } = workspace;
-  if (!moved) await stageFrom(workspace, intent, intent.from);
-  const shared = moved && intent.edited.length > 0 ? await sharedFilesOf(workspace, intent.from, intent.to) : [];
-  for (const { path, base, changed } of shared.filter((file) => intent.edited.includes(file.path))) {
-    const file = join(intent.checkout, repo.prefix, path);
-    replaceFile(file, tracker?.carry(path, { base, changed, onto: readIfPresent(file) }));
-  }
-  rmSync(intentFile(workspace));
-}
-
-/** Tidies up after a delivery that a crash cut short, so that the next one can go through. */
-export async function recoverDelivery(workspace: Workspace): Promise<void> {
-  const intent = readRecord<Intent>(intentFile(workspace));
-  if (!intent) return;
-  const head = existsSync(intent.checkout) ? await resolveCommit(intent.checkout, 'HEAD') : undefined;
-  if (head === intent.from) await stageWhatArrived(intent);
-  if (head === intent.from || head === intent.to) await settle(workspace, intent, head === intent.to);
-  else rmSync(intentFile(workspace));
-}
-
-/** A merge that was killed has written some files and not the index. */
-async function stageWhatArrived({ checkout, from, to }: Intent): Promise<void> {
-  const changes = await changesBetween(checkout, from, to);
-  const stats = (path: string): ReturnType<typeof lstatSync> =>
-    lstatSync(join(checkout, path), { throwIfNoEntry: false });
-  const files = changes.filter(({ path }) => stats(path)?.isFile() && !path.includes('\n'));
-  const hashed = await git(checkout, ['hash-object', '--stdin-paths'], {
-    input: files.map(({ path }) => `${path}\n`).join(''),
-  });
-  const oids = hashed.split('\n');
-  const arrived = [
-    ...files.filter(({ oid }, index) => oids[index] === oid),
-    ...changes.filter(({ kind, path }) => kind === 'deleted' && !stats(path)),
-  ];
-  const input = arrived.map(({ path }) => `${path}\0`).join('');
-  await tryGit(checkout, ['update-index', '--add', '--remove', '-z', '--stdin'], { input });
-}
-
-function intentFile({ run }: Workspace): string {
-  return join(run.dir, 'delivery.json');
 }

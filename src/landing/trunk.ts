@@ -6,7 +6,8 @@ import type { Journal } from '../journal/write.ts';
 import { UserError } from '../problem.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { deliverArtifacts, followArtifacts } from './artifacts.ts';
-import { deliver, type Obstacle, recoverDelivery } from './deliver.ts';
+import { deliver, type Obstacle } from './deliver.ts';
+import { recoverDelivery } from './delivery-intent.ts';
 import { runRefs } from './refs.ts';
 import { type Replayed, replay } from './replay.ts';
 
@@ -130,7 +131,7 @@ export function synchronise(trunk: Trunk): Promise<void> {
     }
     const setAside = deliverArtifacts(workspace).map((file) => ({
       type: 'noticed' as const,
-      text: `You edited a file that a story also changed. Yours was kept, and the story's version is ${file}.`,
+      text: `A story changed a file that had been edited meanwhile. That edit was kept, and the story's version is ${file}.`,
     }));
     journal.append(...setAside, { type: 'delivered', tasks });
   });

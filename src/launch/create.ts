@@ -1,10 +1,10 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { leaseName } from '../attempt/engine.ts';
 import type { RunPlan } from '../core/graph.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
 import type { Definition } from '../journal/definition.ts';
-import { listRuns, type RunPaths, runPaths, runsDir } from '../journal/paths.ts';
+import { listRunFolders, listRuns, type RunPaths, runPaths, runsDir } from '../journal/paths.ts';
 import { createJournal } from '../journal/write.ts';
 import { followArtifacts } from '../landing/artifacts.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -35,6 +35,7 @@ export async function prepareRun(
   { errand, interrupt, tell }: Creation,
 ): Promise<{ workspace: Workspace; tests?: string[] }> {
   const { project, repo, start, owing } = ready;
+  await removeFalseStarts(ready);
   const run = makeFolder(project.dir, errand);
   try {
     if (owing && !errand) inheritArtifacts(owing.run, run);
@@ -50,6 +51,17 @@ export async function prepareRun(
   } catch (error) {
     rmSync(run.dir, { recursive: true, force: true });
     throw error;
+  }
+}
+
+/** A run that was killed before it had a journal holds nothing that an earlier run does not hold too. */
+async function removeFalseStarts({ project, repo, leftovers }: Ready): Promise<void> {
+  for (const run of listRunFolders(project.dir).filter(
+    ({ journal, attempts }) => !existsSync(journal) && !existsSync(attempts),
+  )) {
+    const refs = [...leftovers.refs.keys()].filter((ref) => ref.startsWith(runRefs(run.id).all));
+    await updateRefs(repo, Object.fromEntries(refs.map((ref) => [ref, undefined])));
+    rmSync(run.dir, { recursive: true });
   }
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, isAncestor, resolveCommit, tryGit } from '../git/git.ts';
-import { listRefs } from '../git/repository.ts';
+import { listRefs, updateRefs } from '../git/repository.ts';
 import { copyCompanions } from './companions.ts';
 import { DEPENDENCY_DIRS } from './detect/dependency-dirs.ts';
 import { readIfPresent, writeWhole } from './files.ts';
@@ -174,7 +174,7 @@ export async function release(workspace: Workspace, worktree: Leased): Promise<v
   const refs = [workRef(run, name), ...(branch ? [`refs/heads/${branch}`] : [])];
   const forget = async (): Promise<void> => {
     await git(worktree.dir, ['update-ref', '--no-deref', 'HEAD', base]);
-    await git(worktree.dir, ['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
+    await updateRefs(workspace.repo, Object.fromEntries(refs.map((ref) => [ref, undefined])));
   };
   await giveBack(workspace.pool, worktree, worktree.queue(forget));
 }

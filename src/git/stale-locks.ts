@@ -1,0 +1,25 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** A git call that outlived its controller lets go well within this. */
+const LOCK_WAIT_MS = 3000;
+/** How soon after we announced a git call it has taken its locks. */
+const TAKEN_WITHIN_MS = 10_000;
+
+export async function removeIfStale(lock: string): Promise<void> {
+  for (let waited = 0; waited < LOCK_WAIT_MS && existsSync(lock); waited += 50) await sleep(50);
+  rmSync(lock, { force: true });
+}
+
+/**
+ * Removes those of the repository's own locks that a power cut took from under one of our calls. `marker` is the
+ * file that we wrote just before that call and would have removed after it. A lock from any other time is the user's.
+ */
+export async function removeLocksLeftAt(marker: string, locks: string[]): Promise<void> {
+  const announced = statSync(marker).mtimeMs;
+  const isOurs = (lock: string): boolean => {
+    const taken = (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) - announced;
+    return taken >= 0 && taken <= TAKEN_WITHIN_MS;
+  };
+  await Promise.all(locks.filter(isOurs).map(removeIfStale));
+}
