@@ -60,6 +60,7 @@ export async function createSprint({
     dir,
     env,
     puppet,
+    socket: () => socketFor(join(top, '.git')),
     git,
     read: (path) => readFileSync(join(dir, path), 'utf8'),
     exists: (path) => existsSync(join(dir, path)),
@@ -110,8 +111,7 @@ export async function createSprint({
         .split('\n')
         .slice(0, -1)
         .map((line) => JSON.parse(line)),
-    tmux: (...args) =>
-      execa('tmux', ['-L', socketFor(join(top, '.git')), ...args], { env, extendEnv: false, reject: false }),
+    tmux: (...args) => execa('tmux', ['-L', sprint.socket(), ...args], { env, extendEnv: false, reject: false }),
   };
 
   onTestFinished(async () => {
