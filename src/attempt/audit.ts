@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ATTEMPT_FILES, type Audit } from '../journal/audit.ts';
 import { mask } from '../system/secrets.ts';
 import { sha256 } from '../text/hash.ts';
-import { readIfPresent } from '../workspace/files.ts';
-import type { Ended, Work } from './engine.ts';
+import { readIfPresent, readRecord, writeRecord } from '../workspace/files.ts';
+import { type Ended, type Work, worktreeOf } from './engine.ts';
 import type { Judged } from './judge.ts';
 import type { ExitRecord } from './runner/job.ts';
 import { resultsFor } from './variables.ts';
@@ -14,6 +14,17 @@ export interface Findings {
   exit?: ExitRecord;
   trees?: Audit['trees'];
   checks: Judged[];
+}
+
+const INPUTS_FILE = 'inputs.json';
+
+/** Hashes the story file as the attempt finds it, since the attempt may change it. */
+export function noteInputs({ engine, task, dir }: Work): void {
+  const projectDir = worktreeOf(engine, task)?.projectDir;
+  if (task.plan.kind !== 'story' || !projectDir) return;
+  const path = engine.workspace.tracker?.storyFile(projectDir, task.plan.key).path;
+  const content = path && readIfPresent(join(projectDir, path));
+  if (content) writeRecord(join(dir, INPUTS_FILE), { [path]: sha256(content) });
 }
 
 export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outcome, usage }: Ended): void {
@@ -32,7 +43,11 @@ export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outc
     agent: attempt.agent && { ...attempt.agent, model: exit?.report.model ?? attempt.agent.model },
     hashes: {
       prompt: prompt && sha256(prompt),
-      inputs: { step: sha256(JSON.stringify(step)), ...Object.fromEntries(results) },
+      inputs: {
+        step: sha256(JSON.stringify(step)),
+        ...readRecord<object>(join(dir, INPUTS_FILE)),
+        ...Object.fromEntries(results),
+      },
     },
     trees,
     checks: checks.map(({ name, verdict }) => ({

@@ -6,6 +6,7 @@ import { reachable } from '../core/graph.ts';
 import { type RunState, type StepState, servedBy, type Task, taskOf } from '../core/state.ts';
 import type { Json } from '../core/terms.ts';
 import { readInput } from '../limits.ts';
+import { isNarrower, type Step } from '../loop/loop.ts';
 import type { Variables } from '../loop/variables.ts';
 import { UserError } from '../problem.ts';
 import { verifyLines } from '../workspace/verify.ts';
@@ -32,7 +33,16 @@ export function variablesFor(engine: Engine, task: Task, step: StepState, previo
       epics: layout?.epicsFiles ?? [],
       tracker: layout?.tracker ?? '',
     },
-    run: { id: workspace.run.id, stories: Object.keys(definition.stories), note: definition.note, date: today() },
+    run: {
+      id: workspace.run.id,
+      stories: Object.keys(definition.stories),
+      // Few templates name it, and it grows with the sprint.
+      get plan(): string {
+        return planLines(journal.state);
+      },
+      note: definition.note,
+      date: today(),
+    },
     attempt: { number, limit: step.judged - step.used + step.rule.attempts, round: number },
     verify: worktree ? verifyLines(worktree) : [],
     skills: definition.loop.skills,
@@ -55,6 +65,17 @@ export function variablesFor(engine: Engine, task: Task, step: StepState, previo
 /** A repair step is told what it is to repair, and after that why its own last attempt failed. */
 function failureFor(task: Task, step: StepState): string {
   return [servedBy(task, step.rule.id)?.failure, step.failure].filter(Boolean).join('\n\n');
+}
+
+function planLines({ plan }: RunState): string {
+  const stories = plan.tasks.filter(({ kind, hold, skip, commit }) => kind === 'story' && !hold && !skip && !commit);
+  const keys = new Set(stories.map(({ key }) => key));
+  return stories
+    .map(({ key, title, needs }) => {
+      const after = needs.filter((need) => keys.has(need)).join(', ');
+      return `- ${key}: ${title}${after && ` (after ${after})`}`;
+    })
+    .join('\n');
 }
 
 function today(): string {
@@ -135,19 +156,21 @@ export function resultsFor(
   const before = reachable(served.rule.id, (id) => stepNamed(definition, id).needs);
   return definition.loop.steps
     .filter(({ id, output }) => output !== undefined && before.has(id))
-    .flatMap(({ id }) => {
-      const output = outputOf(journal.state, task, id);
-      return output === undefined ? [] : { id, output };
+    .flatMap((source) => {
+      const output = outputOf(journal.state, task, source, stepNamed(definition, served.rule.id));
+      return output === undefined ? [] : { id: source.id, output };
     });
 }
 
-function outputOf(state: RunState, task: Task, id: string): Json | undefined {
+function outputOf(state: RunState, task: Task, { id, scope }: Step, reader: Step): Json | undefined {
   if (task.steps.has(id)) return task.steps.get(id)?.output;
-  const needed = [...reachable(task.plan.key, (key) => taskOf(state, key).needs)].map((key) => taskOf(state, key));
-  const sameEpic = ({ plan }: Task): boolean => !plan.epic || !task.plan.epic || plan.epic === task.plan.epic;
-  const sources = needed.filter((other) => other.steps.get(id)?.output !== undefined && sameEpic(other));
-  const [first] = sources;
-  const isNarrower = first?.plan.kind === 'story' || (first?.plan.kind === 'epic' && task.plan.kind === 'run');
-  if (!isNarrower) return first?.steps.get(id)?.output;
-  return Object.fromEntries(sources.map((other) => [other.plan.key, other.steps.get(id)?.output ?? null]));
+  const needed = reachable(task.plan.key, (key) => taskOf(state, key).needs);
+  const results = [...state.tasks.values()].flatMap(({ plan, steps, end }) => {
+    const output = steps.get(id)?.output;
+    const sameEpic = !plan.epic || !task.plan.epic || plan.epic === task.plan.epic;
+    // What a skipped story said is about work that has not landed.
+    if (output === undefined || !needed.has(plan.key) || !sameEpic || end?.kind !== 'done') return [];
+    return [[scope === 'epic' ? `epic-${plan.epic}` : plan.key, output] as const];
+  });
+  return isNarrower(scope, reader.scope) ? Object.fromEntries(results) : results[0]?.[1];
 }

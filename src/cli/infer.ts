@@ -1,26 +1,20 @@
 import type { Json } from '../core/terms.ts';
 import { openRepository } from '../git/repository.ts';
 import { checkUncommitted } from '../launch/checkout-checks.ts';
-import { readProject } from '../launch/project.ts';
+import type { Project } from '../launch/project.ts';
 import { loadEngineStep } from '../loop/load.ts';
 import { checkInference, INFERENCE_SCHEMA, type Inference, saveInference } from '../plan/inference.ts';
-import { isRunnable, makePlan } from '../plan/make-plan.ts';
-import type { PlannedStory } from '../plan/plan.ts';
-import { type Problem, UserError } from '../problem.ts';
+import type { Plan, PlannedStory } from '../plan/plan.ts';
+import { isRunnable } from '../plan/standing.ts';
+import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { runErrand } from './errand.ts';
 import type { PlanOptions } from './plan.ts';
 import { printAside } from './report.ts';
 
-/** Writes the plan file from an agent's reading of the epics. With no selection it covers every open story. */
-export async function infer(selection: string[], options: PlanOptions): Promise<number> {
-  const problems: Problem[] = [];
-  const project = await readProject(process.cwd(), { loop: options.loop }, problems);
-  const { dir, tracker } = project;
-  if (problems.length > 0) throw new UserError(problems);
-  if (!tracker)
-    throw new UserError({ message: 'This loop has no stories to infer needs for.', fix: 'Leave out --infer.' });
-  const plan = await makePlan(dir, tracker, selection.length > 0 ? selection : ['all']);
+/** Writes the plan file from an agent's reading of the plan's open stories. Returns an exit code. */
+export async function infer(project: Project, plan: Plan, options: PlanOptions): Promise<number> {
+  const { dir } = project;
   if (!plan.stories.some(isRunnable)) return 0;
   const uncommitted = await checkUncommitted(await openRepository(dir), project, plan, () => true);
   if (uncommitted.length > 0) throw new UserError(uncommitted);
@@ -32,7 +26,7 @@ export async function infer(selection: string[], options: PlanOptions): Promise<
       checkOutput: (output) => checkInference(plan, output as unknown as Inference),
       readsSprint: true,
     },
-    { agent: options.agent?.filter((flag) => /^(infer=|[^=]*$)/.test(flag)) },
+    { agent: options.agent?.filter((flag) => /^(infer=|[^=]*$)/.test(flag)), budget: options.budget },
   );
   if ('code' in result) return result.code;
   const { file, kept } = saveInference(dir, plan, result.output as unknown as Inference);

@@ -1,32 +1,70 @@
-import { flowsOf } from '../launch/flows.ts';
-import { collecting, type LoopFlags, readProject } from '../launch/project.ts';
+import { goesBeyondStories, outlineSteps, unreviewedSteps } from '../launch/outline.ts';
+import { collecting, type LoopFlags, type Project, readProject } from '../launch/project.ts';
 import { showOptions } from '../launch/run-plan.ts';
 import { makePlan } from '../plan/make-plan.ts';
+import type { Plan } from '../plan/plan.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { print, printJson } from './report.ts';
 
-export type PlanOptions = LoopFlags & { infer?: boolean; mermaid?: boolean; json?: boolean };
+export type PlanOptions = LoopFlags & { infer?: boolean; budget?: string[]; mermaid?: boolean; json?: boolean };
 
-export default async function plan(selection: string[], options: PlanOptions): Promise<number> {
-  if (options.infer) {
-    const code = await (await import('./infer.ts')).infer(selection, options);
-    if (code !== 0) return code;
-  }
-  const problems: Problem[] = [];
-  const project = await readProject(process.cwd(), options, problems);
-  const { dir, tracker } = project;
-  const made = tracker && (await collecting(problems, () => makePlan(dir, tracker, selection)));
+export default async function plan(words: string[], options: PlanOptions): Promise<number> {
+  const selection = options.infer && words.length === 0 ? ['all'] : words;
+  const agent = options.agent?.filter((flag) => !(options.infer && flag.startsWith('infer=')));
+  const { project, problems, notices } = await readForPlan({ ...options, agent });
+  const { dir, tracker, loop } = project;
+  const make = async (): Promise<Plan | undefined> => tracker && makePlan(dir, tracker, selection);
+  let made = await collecting(problems, make);
+  if (problems.length === 0) problems.push(...misplacedFlags(loop.name, made, words, options));
   if (problems.length > 0) throw new UserError(problems);
 
-  if (!made) {
-    const steps = Object.values(flowsOf(project.loop, project.skipped))
-      .flat()
-      .filter(({ role }) => role === 'main');
-    if (options.json) printJson({ stories: [], steps: steps.map(({ id, kind, needs }) => ({ id, kind, needs })) });
-    else
-      print(steps.map(({ id, needs }) => `${id}${needs.length > 0 ? `, after ${needs.join(', ')}` : ''}`).join('\n'));
-  } else if (options.json) printJson((await import('../plan/show-json.ts')).planJson(made, showOptions(project)));
-  else if (options.mermaid) print((await import('../plan/show-mermaid.ts')).planMermaid(made));
-  else print((await import('../plan/show-text.ts')).planText(made, showOptions(project)));
+  if (made && options.infer) {
+    const code = await (await import('./infer.ts')).infer(project, made, options);
+    if (code !== 0) return code;
+    made = await make();
+  }
+  if (options.json) printJson(await asJson(project, made, notices));
+  else if (options.mermaid) print(await asMermaid(project, made));
+  else print((await import('../launch/preview.ts')).previewText(project, made));
   return 0;
+}
+
+/** The JSON document needs only the board, so what is wrong with BMAD's skills is a notice there. */
+async function readForPlan(
+  options: PlanOptions,
+): Promise<{ project: Project; problems: Problem[]; notices: Problem[] }> {
+  const problems: Problem[] = [];
+  const project = await readProject(process.cwd(), options, problems);
+  if (problems.length > 0 && options.json && !options.infer && options.loop === undefined) {
+    const remaining: Problem[] = [];
+    const withoutSkills = await readProject(process.cwd(), { ...options, loop: 'base' }, remaining);
+    if (remaining.length === 0) return { project: withoutSkills, problems: [], notices: problems };
+  }
+  return { project, problems, notices: [] };
+}
+
+function misplacedFlags(loop: string, made: Plan | undefined, words: string[], options: PlanOptions): Problem[] {
+  const forStories = [...words, ...(options.infer ? ['--infer'] : [])].join(' ');
+  if (!made && forStories) {
+    return [{ message: `The loop ${loop} has no story steps.`, fix: `Leave out "${forStories}".` }];
+  }
+  if (!options.budget || options.infer) return [];
+  return [{ message: 'A plan costs nothing, so --budget is only for --infer.', fix: 'Leave it out, or add --infer.' }];
+}
+
+async function asJson(project: Project, made: Plan | undefined, notices: Problem[]): Promise<object> {
+  const { planJson } = await import('../plan/show-json.ts');
+  const noted = made && { ...made, notices: [...notices, ...made.notices, ...unreviewedSteps(project)] };
+  return {
+    ...(noted ? planJson(noted, showOptions(project)) : { stories: [] }),
+    loop: project.loop.name,
+    steps: outlineSteps(project, made),
+  };
+}
+
+async function asMermaid(project: Project, made: Plan | undefined): Promise<string> {
+  const stories = made ? (await import('../plan/show-mermaid.ts')).planMermaid(made) : 'flowchart TD';
+  const steps = outlineSteps(project, made);
+  if (!goesBeyondStories(project, steps)) return stories;
+  return `${stories}\n${(await import('../plan/show-steps.ts')).stepsMermaid(project.loop.name, steps)}`;
 }

@@ -22,7 +22,7 @@ export function flowsOf(loop: Loop, skipped: string[]): Record<string, StepRule[
 }
 
 /** Whoever needs a step that will not run needs what that step needed. */
-function directNeeds(loop: Loop, step: Step, skipped: string[]): string[] {
+export function directNeeds(loop: Loop, step: Step, skipped: string[]): string[] {
   const through = (id: string): string[] =>
     id === step.id || skipped.includes(id) ? (loop.steps.find((other) => other.id === id)?.needs ?? []) : [];
   return [...reachable(step.id, through)].filter((id) => !skipped.includes(id));

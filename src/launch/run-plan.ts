@@ -1,4 +1,4 @@
-import type { RunPlan } from '../core/graph.ts';
+import type { RunPlan, StepRule } from '../core/graph.ts';
 import { agentsFor, type Routing } from '../core/routes.ts';
 import { passedAtEntry } from '../loop/entry.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';
@@ -47,10 +47,9 @@ function entryStatuses({ tracker, dir }: Project): (story: PlannedStory) => stri
 
 /** How the plan is to be shown: on how many jobs, and with which agent for each step. */
 export function showOptions(project: Project): ShowOptions {
-  const { loop, config, jobs, flagRoutes, defaultAgent } = project;
-  const flows = flowsOf(loop, project.skipped);
-  const routing: Routing = { plan: { flows, routes: config.routes, defaultAgent }, settings: { flagRoutes } };
-  const rules = flows.story?.filter(({ kind, role }) => kind === 'agent' && role === 'main') ?? [];
+  const { loop, jobs } = project;
+  const routing = routingOf(project);
+  const rules = routing.plan.flows.story?.filter(({ kind, role }) => kind === 'agent' && role === 'main') ?? [];
   const entryStatus = entryStatuses(project);
   const passedAt = new Map<string, string[]>();
   return {
@@ -61,10 +60,16 @@ export function showOptions(project: Project): ShowOptions {
       passedAt.set(status, passed);
       return rules
         .filter(({ id }) => !passed.includes(id))
-        .map((rule) => ({
-          step: rule.id,
-          agents: agentsFor(routing, story, rule, 1).map(({ name, model }) => (model ? `${name}:${model}` : name)),
-        }));
+        .map((rule) => ({ step: rule.id, agents: agentNames(routing, story, rule) }));
     },
   };
+}
+
+export function routingOf({ loop, skipped, config, flagRoutes, defaultAgent }: Project): Routing {
+  return { plan: { flows: flowsOf(loop, skipped), routes: config.routes, defaultAgent }, settings: { flagRoutes } };
+}
+
+/** The agents of a first attempt, as `--agent` would name them. */
+export function agentNames(routing: Routing, task: Parameters<typeof agentsFor>[1], rule: StepRule): string[] {
+  return agentsFor(routing, task, rule, 1).map(({ name, model }) => (model ? `${name}:${model}` : name));
 }

@@ -14,6 +14,8 @@ export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskP
   const needed = new Set(open.filter(isRunnable).flatMap(({ needs }) => needs));
   const stories = open.map((story) => storyTask(loop, story, keys, needed.has(story.key)));
   const active = new Set(stories.filter(({ skip }) => skip === undefined).map(({ epic }) => epic));
+  // The steps around the stories are for their sake.
+  if (flows.story && active.size === 0) return stories;
   const epics = plan?.epics.filter(({ id }) => !flows.story || active.has(id)) ?? [];
   const alone = Object.keys(flows).length === 1;
   const tasks = [

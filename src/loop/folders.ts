@@ -7,7 +7,7 @@ import { BUILT_IN_LOOPS } from './skills.ts';
 
 export const PROJECT_STEPS = '.storyloop/steps';
 export const TRIAGE_FILE = 'triage.md';
-const PROJECT_LOOPS = '.storyloop/loops';
+export const PROJECT_LOOPS = '.storyloop/loops';
 
 export interface Folder {
   path: string;

@@ -1,7 +1,7 @@
 import type { Json } from '../core/terms.ts';
 import type { Problem } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
-import type { Scope, Step } from './loop.ts';
+import { isNarrower, type Scope, type Step } from './loop.ts';
 import { SKILL_NAMES } from './skills.ts';
 import type { Variables } from './variables.ts';
 
@@ -33,7 +33,7 @@ export const VARIABLES: ShapeOf<Omit<Variables, 'steps'>> = {
   },
   epic: { id: value, title: value, stories: [value], finished: value, retro_key: value, retro_open: value },
   paths: { board: value, stories: value, planning: value, deferred: value, epics: [value], tracker: value },
-  run: { id: value, stories: [value], note: value, date: value },
+  run: { id: value, stories: [value], plan: value, note: value, date: value },
   attempt: { number: value, limit: value, round: value },
   verify: [value],
   skills: Object.fromEntries(Object.keys(SKILL_NAMES).map((skill) => [skill, value])),
@@ -42,8 +42,6 @@ export const VARIABLES: ShapeOf<Omit<Variables, 'steps'>> = {
   remarks: [{ kind: value, text: value }],
   merge: { happened: value, files: [value], stories: [{ key: value, title: value, file: value }] },
 };
-
-const WIDTH: Record<Scope, number> = { story: 0, epic: 1, run: 2 };
 
 export interface Surroundings {
   scope: Scope;
@@ -57,25 +55,30 @@ export interface Surroundings {
 export function variableProblem(path: string[], { scope, ancestors, extra }: Surroundings): Problem | undefined {
   const [root = '', id] = path;
   if (extra.includes(root)) return undefined;
-  if ((root === 'story' || root === 'epic') && WIDTH[root] < WIDTH[scope]) {
+  if ((root === 'story' || root === 'epic') && isNarrower(root, scope)) {
     return {
       message: `A step with "scope: ${scope}" has no "${root}".`,
       fix: `Remove "${path.join('.')}", or change the step's scope.`,
     };
   }
-  // A narrower step has many results here, one for each story or epic.
-  const earlier = ancestors.filter((step) => step.output !== undefined && WIDTH[step.scope] >= WIDTH[scope]);
+  const earlier = ancestors.filter((step) => step.output !== undefined);
   const ids = earlier.map((step) => step.id);
   if (root === 'steps' && id !== undefined && !ids.includes(id)) {
     return {
       message: `"steps.${id}" is not the result of a step that this one needs.${didYouMean(id, ids)}`,
-      fix: `Give "${id}" an "output" and a scope at least as wide as this step's, and name it in "needs".`,
+      fix: `Give "${id}" an "output", and name it in "needs".`,
     };
   }
-  return unknownName(path, {
-    ...VARIABLES,
-    steps: Object.fromEntries(earlier.map((step) => [step.id, { output: shapeOfSchema(step.output) }])),
-  });
+  const gathered = earlier.find((step) => root === 'steps' && step.id === id && isNarrower(step.scope, scope));
+  const fields = shapeOfSchema(gathered?.output);
+  if (gathered && typeof fields === 'object' && Object.hasOwn(fields, path[3] ?? '')) {
+    return {
+      message: `Here "steps.${id}.output" holds one result for each ${gathered.scope}, by key.`,
+      fix: `Go through them: {% for pair in steps.${id}.output %}{{ pair[0] }}: {{ pair[1].${path[3]} }}{% endfor %}`,
+    };
+  }
+  const results = earlier.map((step) => [step.id, { output: step === gathered ? 'any' : shapeOfSchema(step.output) }]);
+  return unknownName(path, { ...VARIABLES, steps: Object.fromEntries(results) });
 }
 
 function unknownName(path: string[], top: Shape): Problem | undefined {

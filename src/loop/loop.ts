@@ -48,6 +48,11 @@ export interface Loop {
   skills: Record<string, string>;
 }
 
+export function isNarrower(scope: Scope, than: Scope): boolean {
+  const order = ['story', 'epic', 'run'];
+  return order.indexOf(scope) < order.indexOf(than);
+}
+
 export function hasCheck(step: Step, name: string): boolean {
   return step.gate.some((check) => check.name === name);
 }

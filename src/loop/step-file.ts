@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { readChoices } from '../config/choice.ts';
 import { commandLine, duration, names, readEachField, text } from '../config/fields.ts';
 import type { Json } from '../core/terms.ts';
+import type { CheckSpec } from '../gates/check.ts';
 import { readInput } from '../limits.ts';
 import { type Problem, UserError } from '../problem.ts';
 import type { StepSource } from './folders.ts';
@@ -129,5 +130,10 @@ function misplacedFields(step: Step): (keyof Step)[] {
   const misplaced: (keyof Step)[] = ['agent', 'tools', 'mode'];
   if (step.kind !== 'command') misplaced.push('output');
   if (step.kind === 'land') misplaced.push('when', 'optional');
+  if (step.kind === 'ask') misplaced.push('repair');
+  // An approval checks nothing, and a landing only runs the tests.
+  const isIgnored = ({ name }: CheckSpec): boolean =>
+    step.kind === 'ask' || (step.kind === 'land' && name !== 'verify');
+  if (step.gate.some(isIgnored)) misplaced.push('gate');
   return misplaced.filter((field) => step[field]);
 }

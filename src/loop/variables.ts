@@ -36,14 +36,14 @@ export interface Variables {
   };
   /** Empty strings in a loop that has no board. `tracker` is `board` or `spec-folder`. */
   paths: { board: string; stories: string; planning: string; deferred: string; epics: string[]; tracker: string };
-  /** `stories`: the keys that the run selected. `note`: the text of `--note`, or empty. */
-  run: { id: string; stories: string[]; note: string; date: string };
+  /** `stories`: the keys that the run selected. `plan`: a line for each that will run. `note`: the text of `--note`. */
+  run: { id: string; stories: string[]; plan: string; note: string; date: string };
   /** `round` counts the times that this step has been judged for this story, plus one. */
   attempt: { number: number; limit: number; round: number };
   /** The test command lines that `verify` will run; empty if there are none yet. */
   verify: string[];
   skills: Record<string, string>;
-  /** The results of earlier steps that declare an `output`. */
+  /** The results of earlier steps that declare an `output`. Those of a narrower scope come as one object, by key. */
   steps: Record<string, { output: Json }>;
   /** The evidence from this step's last failed attempt, or in a repair step from the step it repairs; else empty. */
   failure: string;

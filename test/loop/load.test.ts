@@ -129,6 +129,8 @@ describe('a step file', () => {
     [step('gate:\n  - run: echo {{ story.key }}'), 'STORYLOOP_STORY'],
     [step('run: make\nask: true'), 'both "run" and "ask"'],
     [step('run: make\nagent: codex'), '"agent" has no meaning'],
+    [step('ask: true\ngate: [verify]'), '"gate" has no meaning'],
+    [step('land: true\ngate: [changed]'), '"gate" has no meaning'],
     [step('ask:'), '"ask" has no value'],
     [step('attempts: 2', ''), 'no prompt'],
     [step('output: {type: object, requried: [a]}'), 'unknown keyword: "requried"'],
@@ -164,11 +166,12 @@ describe('a whole loop', () => {
 
   test.each([
     [{ '1-a.md': reports, '2-b.md': step('needs: []', '{{ steps.a.output }}') }, 'not the result of a step'],
-    [{ '1-a.md': reports, '2-b.md': step('scope: epic', '{{ steps.a.output }}') }, 'not the result of a step'],
+    [{ '1-a.md': reports, '2-b.md': step('scope: epic', '{{ steps.a.output.risk }}') }, 'one result for each story'],
     [{ '1-a.md': reports, '2-b.md': '{{ steps.a.output.rsk }}' }, 'Did you mean "risk"?'],
     [{ '1-a.md': '---\n: [', '2-b.md': '{{ steps.a.output }}' }, 'not closed'],
     [{ '1-a.md': step('land: true'), '2-b.md': 'Late.' }, 'comes after the landing'],
     [{ '1-a.md': step('land: true'), '2-b.md': step('land: true') }, 'already lands'],
+    [{ '1-a.md': step('ask: true\nrepair: b'), '2-b.md': 'B.' }, '"repair" has no meaning'],
     [{ '1-land.md': 'Commit.' }, 'belongs to the landing'],
     [{ '1-a.md': 'A.', '2-b.md': step('scope: epic'), '3-c.md': 'C.' }, 'later epic-end stage'],
     [{ '1-a.md': step('repair: b'), '2-b.md': 'B.', '3-c.md': step('needs: b') }, 'is a repair step'],
@@ -252,7 +255,7 @@ test('a story enters after the steps that its status has behind it', () => {
   const loop = overlaid({ '45-again.md': step('gate: [{status: review}]') });
   const entries = ['backlog', 'ready-for-dev', 'in-progress', 'review', 'odd'].map((word) => passedAtEntry(loop, word));
   expect(entries).toEqual([[], ['create'], ['create'], ['create', 'dev'], []]);
-  const auto = loadLoop(project(skills('build-auto', 'retrospective')));
+  const auto = loadLoop(project(skills('build-auto', 'retrospective')), { tracker: 'spec-folder' });
   expect(passedAtEntry(auto, 'review')).toEqual(['create', 'spec-checkpoint', 'dev']);
 });
 
@@ -281,7 +284,7 @@ test('the documented steps load, and every field, check and variable is document
   const page = readFileSync('docs/steps.md', 'utf8');
   const examples = [...page.matchAll(/```markdown\n(.*?)```/gs)];
   expect(examples.length).toBeGreaterThan(1);
-  for (const [, example] of examples) expect(byId(overlaid({ '45-a.md': example })).a).toBeDefined();
+  for (const [, example] of examples) expect(byId(overlaid({ '05-a.md': example })).a).toBeDefined();
   for (const name of [...Object.keys(STEP_FIELDS), ...CHECKS.keys(), ...Object.keys(VARIABLES)]) {
     expect(page).toContain(`\`${name}`);
   }

@@ -1,0 +1,71 @@
+import type { StepRule, TaskPlan } from '../core/graph.ts';
+import { ancestorsOf } from '../loop/ancestors.ts';
+import { STAGES } from '../loop/graph.ts';
+import { hasCheck, type Loop, type Stage, type Step } from '../loop/loop.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Problem } from '../problem.ts';
+import { directNeeds } from './flows.ts';
+import type { Project } from './project.ts';
+import { agentNames, routingOf } from './run-plan.ts';
+import { tasksOf } from './tasks.ts';
+
+/** A step as a plan shows it. */
+export interface OutlinedStep extends Pick<Step, 'id' | 'kind' | 'stage' | 'access' | 'run' | 'when' | 'repair'> {
+  /** Direct needs, without landings and steps that will not run. */
+  needs: string[];
+  /** For its first attempt; outside story scope only, as each story has its own. */
+  agents: string[];
+}
+
+/** The steps that will run, stage by stage. Landings are left out, as each stage has one. */
+export function outlineSteps(project: Project, plan: Plan | undefined): OutlinedStep[] {
+  const { loop, skipped } = project;
+  const routing = routingOf(project);
+  const { flows } = routing.plan;
+  const tasks = tasksOf(loop, flows, plan);
+  const landings = loop.steps.filter(({ kind }) => kind === 'land').map(({ id }) => id);
+  const outline = (step: Step, rule: StepRule, task: TaskPlan): OutlinedStep => {
+    const { id, kind, stage, access, run, when } = step;
+    const needs = directNeeds(loop, step, [...skipped, ...landings]);
+    const agents = kind === 'agent' && stage !== 'story' ? agentNames(routing, task, rule) : [];
+    return { id, kind, stage, needs: withoutImplied(needs, loop), agents, access, run, when, repair: rule.repair };
+  };
+  return STAGES.flatMap((stage: Stage) => {
+    const task = tasks.find(({ flow }) => flow === stage);
+    return loop.steps.flatMap((step) => {
+      const rule = flows[stage]?.find(({ id, role, kind }) => id === step.id && role === 'main' && kind !== 'land');
+      return task && rule ? outline(step, rule, task) : [];
+    });
+  });
+}
+
+/** A need on a landing stands for all the steps of its stage, of which the last ones say enough. */
+function withoutImplied(needs: string[], { steps }: Loop): string[] {
+  const implied = steps.filter(({ id }) => needs.includes(id)).flatMap((step) => ancestorsOf(step, steps));
+  return needs.filter((need) => !implied.some(({ id }) => id === need));
+}
+
+/** Whether the loop has more to show than its stories and their retrospective. */
+export function goesBeyondStories({ loop }: Project, steps: OutlinedStep[]): boolean {
+  const isRetrospective = (id: string): boolean =>
+    loop.steps.some((step) => step.id === id && hasCheck(step, 'retrospective'));
+  return steps.some(({ id, stage }) => stage !== 'story' && !isRetrospective(id));
+}
+
+/** The story steps that may change code when every review is behind them. */
+export function unreviewedSteps({ loop, skipped }: Project): Problem[] {
+  const repairs = new Set(loop.steps.map(({ repair }) => repair));
+  const steps = loop.steps.filter(({ id, stage }) => stage === 'story' && !skipped.includes(id) && !repairs.has(id));
+  const reviews = steps.filter((step) => hasCheck(step, 'unchanged'));
+  const reviewed = new Set(reviews.flatMap((review) => [review, ...ancestorsOf(review, loop.steps)]));
+  const writes = ({ kind, access }: Step): boolean => access === 'write' && (kind === 'agent' || kind === 'command');
+  const last = reviews.at(-1);
+  if (!last) return [];
+  return steps
+    .filter((step) => writes(step) && !reviewed.has(step))
+    .map(({ id, file }) => ({
+      file,
+      message: `"${id}" does not come before "${last.id}", so code that it changes is tested but not reviewed.`,
+      fix: `Give it a lower number than ${last.file}, or "access: read", or the check "unchanged".`,
+    }));
+}

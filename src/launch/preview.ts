@@ -1,0 +1,16 @@
+import type { Plan } from '../plan/plan.ts';
+import { stepsText } from '../plan/show-steps.ts';
+import { planText } from '../plan/show-text.ts';
+import { goesBeyondStories, outlineSteps, unreviewedSteps } from './outline.ts';
+import type { Project } from './project.ts';
+import { showOptions } from './run-plan.ts';
+
+/** What `plan` prints, and `run` before it starts. `plan` is undefined for a loop that needs no board. */
+export function previewText(project: Project, plan: Plan | undefined): string {
+  const steps = outlineSteps(project, plan);
+  const blocks = [
+    goesBeyondStories(project, steps) && stepsText(project.loop.name, steps),
+    plan && planText({ ...plan, notices: [...plan.notices, ...unreviewedSteps(project)] }, showOptions(project)),
+  ];
+  return blocks.filter(Boolean).join('\n\n') || 'No step is left to run.';
+}
