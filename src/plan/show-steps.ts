@@ -1,4 +1,4 @@
-import { groupBy } from '../bmad/epics-group.ts';
+import { groupBy } from '../bmad/group-by.ts';
 import type { OutlinedStep } from '../launch/outline.ts';
 import type { Stage } from '../loop/loop.ts';
 import { oneLine } from '../text/plain.ts';
