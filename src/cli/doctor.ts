@@ -1,44 +1,75 @@
 import { rmSync } from 'node:fs';
 import { statusDisagreements } from '../bmad/disagreements.ts';
 import { lockRepository } from '../controller/locks.ts';
+import { openRepository } from '../git/repository.ts';
 import { prepareRun } from '../launch/create.ts';
 import { checkNoneInFlight } from '../launch/inherit.ts';
 import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
-import { collecting } from '../launch/project.ts';
+import { collecting, type Project, readProject } from '../launch/project.ts';
+import { ignoredEnvFiles, uncopied } from '../launch/warnings.ts';
 import { isRunnable } from '../plan/standing.ts';
 import { formatProblem, type Problem } from '../problem.ts';
-import { plain } from '../text/plain.ts';
+import { plain, shellWord } from '../text/plain.ts';
 import { count } from '../views/format.ts';
+import { findCompanions } from '../workspace/companions.ts';
 import { type Output, onInterrupt } from './conduct.ts';
 import { print, printJson } from './report.ts';
 import { describeTests } from './run.ts';
 
+interface Findings {
+  found: string[];
+  problems: Problem[];
+  warnings: Problem[];
+}
+
 export default async function doctor(selection: string[], options: RunFlags & Output): Promise<number> {
-  const problems: Problem[] = [];
-  const warnings: Problem[] = [];
+  const findings: Findings = { found: [], problems: [], warnings: [] };
+  const { found, problems, warnings } = findings;
   const ready = await collecting(problems, () => preflight(process.cwd(), selection, options));
-  const found = ready ? describe(ready) : [];
+  const project = ready?.project ?? (await readProject(process.cwd(), options, []));
   if (ready) {
-    const { tracker, dir } = ready.project;
-    warnings.push(...(ready.plan?.notices ?? []), ...(tracker ? statusDisagreements(tracker, dir) : []));
+    found.push(...describe(ready));
+    warnings.push(...(ready.plan?.notices ?? []));
+    problems.push(...checkRunnable(ready));
     const tests = await collecting(problems, () => tryTests(ready, warnings));
     if (tests) found.push(describeTests(tests));
-  }
+  } else warnings.push(...((await collecting([], () => uncopiedEnvFiles(project))) ?? []));
+  const { tracker, dir } = project;
+  // A board that cannot be read is among the problems already.
+  if (tracker) warnings.push(...((await collecting([], () => statusDisagreements(tracker, dir))) ?? []));
 
-  if (options.json) printJson({ ok: problems.length === 0, found, problems, warnings });
-  else {
-    const verdict =
-      problems.length === 0
-        ? 'Ready: storyloop run'
-        : `${count(problems.length, 'problem')} to put right before a run.`;
-    const lines = [
-      ...found.map((line) => `ok    ${line}`),
-      ...warnings.map((warning) => `note  ${formatProblem(warning)}`),
-      ...problems.map((problem) => `FAIL  ${formatProblem(problem)}`),
-    ];
-    print(plain([...lines.map((line) => line.replaceAll('\n  Fix:', '\n      Fix:')), '', verdict].join('\n')));
-  }
+  if (options.json) printJson({ ok: problems.length === 0, ...findings });
+  else print(plain([...listed(findings), '', verdict(problems, ready)].join('\n')));
   return problems.length === 0 ? 0 : 2;
+}
+
+function listed({ found, problems, warnings }: Findings): string[] {
+  const labelled = (label: string, problem: Problem): string =>
+    `${label}  ${problem.fix ? formatProblem(problem) : problem.message}`.replace(/\n(?: {2})?(?=.)/g, '\n      ');
+  return [
+    ...found.map((line) => `ok    ${line}`),
+    ...warnings.map((warning) => labelled('note', warning)),
+    ...problems.map((problem) => labelled('FAIL', problem)),
+  ];
+}
+
+function verdict(problems: Problem[], ready: Ready | undefined): string {
+  const toDo = `${count(problems.length, 'problem')} to put right before a run.`;
+  if (!ready) return `${toDo} Setup and the tests are tried after that.`;
+  if (problems.length > 0) return toDo;
+  if (!ready.owing && ready.runPlan.tasks.length === 0) return 'All is in order, and every selected story is finished.';
+  return ['Ready: storyloop run', ...process.argv.slice(3).map(shellWord)].join(' ');
+}
+
+async function uncopiedEnvFiles({ dir, config }: Project): Promise<Problem[]> {
+  const repo = await openRepository(dir);
+  return uncopied(await ignoredEnvFiles(dir), repo, await findCompanions(repo, config.copy));
+}
+
+function checkRunnable({ owing, runPlan: { tasks }, project }: Ready): Problem[] {
+  if (owing || tasks.length === 0 || tasks.some(({ skip, hold }) => skip === undefined && !hold)) return [];
+  const message = 'No selected story can start.';
+  return [{ file: project.tracker?.layout.board, message, fix: 'Settle the notes above, or select other stories.' }];
 }
 
 function describe({ project, plan, agents, runPlan }: Ready): string[] {

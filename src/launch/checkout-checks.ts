@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { statusOf } from '../git/changes.ts';
 import { tryGit } from '../git/git.ts';
 import { listRefs, type Repository } from '../git/repository.ts';
@@ -10,6 +12,8 @@ import { isCode } from '../workspace/workspace.ts';
 import type { Project } from './project.ts';
 
 const MOST_FILES_NAMED = 8;
+/** Where other orchestrators keep their own state, which is neither planning nor a story's work. */
+const OTHER_TOOLS = /^\.bmad-loop\/|(?:^|\/)story-automator\//;
 
 /** Agents work on a copy of the last commit, so they would not see what the checkout has beyond it. */
 export async function checkUncommitted(
@@ -23,9 +27,9 @@ export async function checkUncommitted(
   const { board, epicsFiles, planningDir } = tracker.layout;
   const stories = plan.stories.filter(isRunnable);
   const halfDone = stories.filter(({ key, status }) => ['in-progress', 'review'].includes(status) && !taken(key));
-  const dirty = (await statusOf(repo.top, [], repo.prefix ? [repo.prefix] : [])).map(({ path }) =>
-    path.slice(repo.prefix.length),
-  );
+  const dirty = (await statusOf(repo.top, [], repo.prefix ? [repo.prefix] : []))
+    .map(({ path }) => path.slice(repo.prefix.length))
+    .filter((path) => !OTHER_TOOLS.test(path));
   const artifacts = dirty.filter((path) => tracker.isArtifact(path));
   const files = artifacts.length > 0 ? tracker.storyFiles(dir) : undefined;
   const storyFiles = stories.flatMap(({ key }) => files?.get(key) ?? []);
@@ -41,19 +45,32 @@ export async function checkUncommitted(
 
   const problems: Problem[] = [];
   if (planning.length > 0) {
-    const paths = planning.map(shellWord).join(' ');
     problems.push({
       message: `Agents would not see these planning files, as they have uncommitted changes: ${named(planning)}.`,
-      fix: `${inProject(dir)}git add -- ${paths} && git commit -m "docs: plan the sprint" -- ${paths}`,
+      fix: commitCommand(dir, planning, 'docs: plan the sprint'),
     });
   }
   if (halfDone.length > 0 && code.length > 0) {
+    // Naming no path would take an untracked BMAD install or config along.
+    const paths = code.length > MOST_FILES_NAMED ? [...new Set(code.map((path) => path.replace(/\/.*/s, '')))] : code;
+    const stash = `${inProject(dir)}git stash push -u -- ${words(paths)}`;
     problems.push({
       message: `${named(halfDone.map(({ key }) => key))} is under way, and your checkout has uncommitted code that may be its work: ${named(code)}.`,
-      fix: `If it is: git add -A && git commit -m ${shellWord(`wip: ${halfDone[0]?.key}`)}. If it is not: git stash -u`,
+      fix: `If it is: ${commitCommand(dir, paths, `wip: ${halfDone[0]?.key}`)}\n       If it is not: ${stash}`,
     });
   }
   return problems;
+}
+
+function commitCommand(dir: string, paths: string[], message: string): string {
+  // `git add` refuses a path whose removal is staged.
+  const present = paths.filter((path) => existsSync(join(dir, path)));
+  const add = present.length > 0 ? `git add -- ${words(present)} && ` : '';
+  return `${inProject(dir)}${add}git commit -m ${shellWord(message)} -- ${words(paths)}`;
+}
+
+function words(paths: string[]): string {
+  return paths.map(shellWord).join(' ');
 }
 
 function inProject(dir: string): string {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import type { RunPlan } from '../core/graph.ts';
 import { git, splitNul } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Problem } from '../problem.ts';
-import { isEnvFile } from '../workspace/companions.ts';
+import { type Companions, isEnvFile } from '../workspace/companions.ts';
 import { readIfPresent } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -19,23 +20,29 @@ export async function findWarnings(
   agents: string[],
 ): Promise<Problem[]> {
   const { run, repo, companions } = workspace;
-  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--'];
-  const envFiles = splitNul(
-    await git(run.projectDir, [...list, ':(glob).env*', ':(glob)*/.env*', ':(glob)*/*/.env*']),
-  ).filter((path) => isEnvFile(path) && !path.endsWith('/'));
-  const missing = envFiles.filter((path) => !companions.files.includes(repo.prefix + path));
+  const envFiles = await ignoredEnvFiles(run.projectDir);
   return [
-    ...(missing.length > 0 ? [uncopied(missing)] : []),
+    ...uncopied(envFiles, repo, companions),
     ...unreachableDatabase(workspace, agents, envFiles),
     ...uncounted(workspace, plan, agents),
   ];
 }
 
-function uncopied(files: string[]): Problem {
-  return {
-    message: `Worktrees will not have ${files.join(', ')}, which git ignores.`,
-    fix: `If the tests need it, add to .storyloop/config.yaml: copy: ${JSON.stringify(files)}`,
-  };
+export async function ignoredEnvFiles(projectDir: string): Promise<string[]> {
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', '--'];
+  const found = await git(projectDir, [...list, ':(glob).env*', ':(glob)*/.env*', ':(glob)*/*/.env*']);
+  return splitNul(found).filter((path) => isEnvFile(path) && !path.endsWith('/'));
+}
+
+export function uncopied(envFiles: string[], { prefix }: Repository, companions: Companions): Problem[] {
+  const files = envFiles.filter((path) => !companions.files.includes(prefix + path));
+  if (files.length === 0) return [];
+  return [
+    {
+      message: `Worktrees will not have ${files.join(', ')}, which git ignores.`,
+      fix: `If the tests need it, add to .storyloop/config.yaml: copy: ${JSON.stringify(files)}`,
+    },
+  ];
 }
 
 function unreachableDatabase({ run, config }: Workspace, agents: string[], envFiles: string[]): Problem[] {
