@@ -1,4 +1,4 @@
-import type { Section } from './epics.ts';
+import { epicOf, type Section } from './epics.ts';
 import { readKey } from './epics-keys.ts';
 import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
@@ -86,7 +86,6 @@ function pairsByNumber(stories: readonly Story[], sections: readonly Section[]):
 
 /** Stories that the board renumbered: the very title anywhere, or nearly that title in the same epic. */
 function pairsByTitle(stories: readonly Story[], sections: readonly Section[]): Pair[] {
-  const epicOf = (id: string): string => id.slice(0, id.lastIndexOf('.'));
   const byTitle = groupBy(sections, ({ title }) => wordsOf(title).join(' '));
   const byEpic = groupBy(sections, ({ id }) => epicOf(id));
   return stories.flatMap((story) => {

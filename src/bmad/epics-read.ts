@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readInput } from '../limits.ts';
-import { type EpicsFile, parseEpics, type Section } from './epics.ts';
+import { type EpicsFile, epicOf, parseEpics, type Section } from './epics.ts';
 import { joinSections } from './epics-join.ts';
 import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
@@ -23,7 +23,7 @@ export function readEpics(dir: string, files: readonly string[], stories: readon
   const titles = new Map<string, string>();
   for (const [epic, members] of groupBy(stories, (story) => story.epic)) {
     const section = members.map(({ key }) => sectionOf.get(key)).find(Boolean);
-    const title = section && titlesIn.get(section.file)?.get(section.id.split('.').slice(0, -1).join('.'));
+    const title = section && titlesIn.get(section.file)?.get(epicOf(section.id));
     if (title) titles.set(epic, title);
   }
   return { sections, sectionOf, titles };

@@ -45,6 +45,7 @@ export function parseEpics(file: string, text: string): EpicsFile {
   const sections: Section[] = [];
   const headings = new Map(lines.filter(({ level }) => level > 0).map((line) => [line, storyHeading(line)]));
   const headedIds = new Set([...headings.values()].flatMap((heading) => heading?.id ?? []));
+  const headedEpics = new Set([...headedIds].map(epicOf));
   let open: { heading: StoryHeading; start: Line; body: Line[] } | undefined;
   let outerLevel = 0;
 
@@ -71,7 +72,7 @@ export function parseEpics(file: string, text: string): EpicsFile {
     const heading =
       line.level > 0
         ? (headings.get(line) ?? (inside ? undefined : storyHeading(line, NAMED_STORY)))
-        : boldHeading(line, outerLevel + 1, headedIds);
+        : boldHeading(line, outerLevel + 1, headedIds, headedEpics);
     if (heading && !(inside && heading.id === open?.heading.id)) {
       close(line.number);
       open = { heading, start: line, body: [] };
@@ -103,17 +104,26 @@ export function canonicalId(id: string): string {
     .replace(/(^|\.)0+(?=\d)/g, '$1');
 }
 
+export function epicOf(id: string): string {
+  return id.slice(0, Math.max(id.lastIndexOf('.'), 0));
+}
+
 function storyHeading(line: Line, pattern = STORY): StoryHeading | undefined {
   const [, id, rest = ''] = pattern.exec(headingText(line)) ?? [];
   return id === undefined ? undefined : { id: canonicalId(id), title: titleOf(rest), level: line.level };
 }
 
-/** A bold line starts a story, unless it only mentions one that has a real heading, or leads a sentence among such. */
-function boldHeading(line: Line, level: number, headedIds: Set<string>): StoryHeading | undefined {
+/** A bold line starts a story, unless it only mentions one that has a real heading, or leads a sentence in an epic that has such. */
+function boldHeading(
+  line: Line,
+  level: number,
+  headedIds: Set<string>,
+  headedEpics: Set<string>,
+): StoryHeading | undefined {
   if (!BOLD_WITH_NUMBER.test(line.text)) return undefined;
   const [, id, rest = ''] = STORY.exec(headingText(line)) ?? [];
   if (id === undefined || !SEPARATOR.test(rest) || headedIds.has(canonicalId(id))) return undefined;
-  if (headedIds.size > 0 && !line.text.endsWith('**')) return undefined;
+  if (headedEpics.has(epicOf(canonicalId(id))) && !line.text.endsWith('**')) return undefined;
   return { id: canonicalId(id), title: titleOf(rest), level };
 }
 

@@ -18,7 +18,7 @@ export function planText(plan: Plan, { jobs, agents }: ShowOptions): string {
   const open = plan.stories.filter(isOpen);
   const openKeys = new Set(open.map(({ key }) => key));
   const routes = new Map(open.filter(isRunnable).map((story) => [story, agents(story)]));
-  const usual = usualAgents([...routes.values()].flat());
+  const usual = usualAgents([...routes.values()].sort((a, b) => b.length - a.length).flat());
   const table = alignColumns(
     open.map((story) => {
       const needs = story.needs.filter((need) => openKeys.has(need)).map(nameOf);

@@ -134,3 +134,9 @@ describe('joining to the board', () => {
     });
   });
 });
+
+test('a bold label starts a story in an epic that has no story headings, and is a mention in one that has', () => {
+  const text =
+    '## Epic 1: A\n### Story 1.1: B\n**Story 1.2:** comes later\n## Epic 2: C\n**Story 2.1:** Export\n- As CSV';
+  expect(sectionsOf(text).map(({ id, title }) => `${id} ${title}`)).toEqual(['1.1 B', '2.1 Export']);
+});

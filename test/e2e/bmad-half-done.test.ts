@@ -70,3 +70,16 @@ test("a sprint begun by bmad-loop carries on from its specs, and that tool's sta
   expect(sprint.read(`${ARTIFACTS}/spec-1-3-third-one.md`)).toContain("status: 'done'");
   expect(sprint.git('status', '--porcelain')).toBe('?? .bmad-loop/');
 });
+
+test('the reviewer of a story that was built with no story file is told to write one', async () => {
+  const sprint = await createSprint({ board: { '1-1-a': 'review' } });
+  sprint.puppet.on('review', (call) => {
+    call.write(/no story file\. Write `(.+?)`/.exec(call.prompt)[1], story('done', 'x'));
+    call.work();
+  });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.labels()).toEqual(['1-1-a review']);
+  expect(sprint.exists(`${ARTIFACTS}/1-1-a.md`)).toBe(true);
+});
