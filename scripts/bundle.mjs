@@ -7,6 +7,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const programs = {
   storyloop: 'src/cli/main.ts',
   runner: 'src/attempt/runner/main.ts',
+  'script-worker': 'src/workflow/sandbox/worker.ts',
   'demo-agent': 'src/demo/agent.ts',
 };
 

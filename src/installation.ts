@@ -12,6 +12,6 @@ export function packagePath(...parts: string[]): string {
 }
 
 /** One of the bundled programs, to be run with `process.execPath`. */
-export function programPath(name: 'storyloop' | 'runner' | 'demo-agent'): string {
+export function programPath(name: 'storyloop' | 'runner' | 'script-worker' | 'demo-agent'): string {
   return join(bundleDir, `${name}.js`);
 }

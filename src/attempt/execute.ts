@@ -14,10 +14,14 @@ import { attemptStep, usageOf } from './session.ts';
 
 export type Executor = (work: Work, tmp: string, findings: Findings) => Promise<Ended>;
 
+// What only scripts need, a JavaScript parser among it, is loaded only for them.
+const attemptCall: Executor = async (...given) => (await import('./call.ts')).attemptCall(...given);
+
 const EXECUTORS: Partial<Record<StepRule['kind'], Executor>> = {
   agent: attemptStep,
   command: attemptStep,
   land: attemptLanding,
+  script: async (work, tmp) => (await import('./script.ts')).attemptScript(work, tmp),
 };
 
 /** Evidence goes into the journal and the next prompt. The attempt's folder has all of it. */
@@ -41,7 +45,7 @@ export async function execute(work: Work): Promise<Ended> {
 }
 
 async function dispatch(work: Work, tmp: string, findings: Findings): Promise<Ended> {
-  const executor = EXECUTORS[work.progress.rule.kind];
+  const executor = work.task.plan.kind === 'call' ? attemptCall : EXECUTORS[work.progress.rule.kind];
   if (!executor) throw new Error(`A step of kind ${work.progress.rule.kind} has no attempts.`);
   return executor(work, tmp, findings);
 }

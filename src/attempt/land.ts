@@ -19,6 +19,7 @@ import { boardKeyOf, type Ended, type Work, worktreeOf } from './engine.ts';
 import { shellContext } from './environment.ts';
 import { type Judged, outcomeOfChecks } from './judge.ts';
 import { worktreeFor } from './opening.ts';
+import { verifyWithoutBaseline } from './script-tests.ts';
 import { variablesFor } from './variables.ts';
 
 const MOST_STORIES_NAMED = 10;
@@ -138,7 +139,8 @@ async function check({ work, worktree, shell, findings }: Landing, now: Snapshot
   const checks: Judged[] = [{ name: 'committable', verdict: await checkHygiene(workspace, worktree, now) }];
   const matters = now.changes.length > 0 || work.task.plan.kind === 'story';
   if (trunk.verifies && matters && checks[0]?.verdict.ok) {
-    checks.push({ name: 'verify', verdict: await verify(workspace, worktree, now, shell) });
+    const test = work.engine.definition.workflow ? verifyWithoutBaseline : verify;
+    checks.push({ name: 'verify', verdict: await test(workspace, worktree, now, shell) });
   }
   findings.checks = checks;
   return outcomeOfChecks(checks);

@@ -28,11 +28,12 @@ export default async function resume(options: Options): Promise<number> {
   if (options.handoff !== undefined) return resumeDetached(options.handoff);
   const run = findRun(process.cwd());
   const { state } = readJournal(run.journal);
-  if (isComplete(state) && state.controllerEnded) return reportEnd(run, state, options);
+  const edited = state.script && (await import('../workflow/edits.ts')).checkBeforeResume(run, state);
+  if (isComplete(state) && state.controllerEnded && !edited) return reportEnd(run, state, options);
   const definition = readDefinition(run);
   const repo = await openRepository(run.projectDir);
   const settings = readSettings(options, state, definition);
-  const request: Request = { type: 'resumed', settings };
+  const request: Request = { type: 'resumed', settings, edited };
 
   // A controller that is up takes a pause back, or new settings. For anything else this would be a second controller.
   const changesSomething = state.halt?.kind === 'paused' || (Object.keys(settings).length > 0 && !settings.branch);

@@ -1,6 +1,7 @@
 import { type Moment, runCapReached, storyCapReached } from './budget.ts';
 import type { AttemptStart } from './events.ts';
 import { availability, dueSteps, standsBackFor, unmetNeeds } from './readiness.ts';
+import { hasOpenCalls, scriptIsCalling, scriptStep } from './scripts.ts';
 import { type Attempt, type RunState, type StepState, stepOf, type Task, taskOf } from './state.ts';
 import type { AgentChoice } from './terms.ts';
 
@@ -29,9 +30,15 @@ export function decide(state: RunState, moment: Moment): Decision {
   const onlyLand = outOfBudget || state.halt?.kind === 'environment';
   const frozen = state.halt !== undefined && state.halt.kind !== 'environment';
   const candidates: Candidate[] = [];
+  const mayCall = scriptIsCalling(state, moment);
   let takenOver = false;
 
   for (const task of frozen ? [] : state.open) {
+    if (task.plan.kind === 'call') {
+      if (!mayCall) continue;
+      // Calls start in the order they were made, so the rest of a long queue is not worth a look.
+      if (candidates.length >= state.settings.jobs) break;
+    }
     takenOver ||= task.takenOver;
     if (task.plan.hold || task.takenOver || unmetNeeds(state, task).length > 0) continue;
     const mayWork = !onlyLand && storyCapReached(state, task, moment) === undefined;
@@ -52,7 +59,8 @@ export function decide(state: RunState, moment: Moment): Decision {
   if (decision.prepare.length === 0) decision.start = fillJobs(state, candidates);
   const running = [...state.running];
   const working = running.some((attempt) => kindOf(state, attempt) !== 'script') || decision.start.length > 0;
-  const scriptsAreStuck = !working && (frozen || onlyLand);
+  // A script whose calls have all ended may be about to return, which costs nothing.
+  const scriptsAreStuck = !working && (frozen || onlyLand) && hasOpenCalls(state);
   decision.stop = running
     .filter((attempt) => mustStop(state, attempt, moment, { outOfBudget, scriptsAreStuck }))
     .map((attempt) => attempt.id);
@@ -79,6 +87,7 @@ function mustStop(
   if (state.halt?.kind === 'stopped' || task.takenOver || task.overtaken.includes(attempt.id)) return true;
   const kind = kindOf(state, attempt);
   if (kind === 'script') return run.scriptsAreStuck;
+  if (task.plan.kind === 'call' && scriptStep(state)?.status !== 'running') return true;
   return kind !== 'land' && (run.outOfBudget || storyCapReached(state, task, moment) !== undefined);
 }
 

@@ -50,7 +50,8 @@ export interface AttemptEnd {
 export type Request =
   | { type: 'paused' }
   | { type: 'stopped' }
-  | { type: 'resumed'; settings?: Partial<Settings> }
+  /** `edited`: the run's script has landed, has been edited since, and is to run again. */
+  | { type: 'resumed'; settings?: Partial<Settings>; edited?: boolean }
   | { type: 'retried'; task: string; from?: string }
   | { type: 'skipped'; task: string; reason: string }
   | { type: 'answered'; task: string; text: string }

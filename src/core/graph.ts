@@ -41,7 +41,8 @@ export interface TaskPlan {
   commit?: string;
   /** For a call: the task whose script made it, what the script asked of the routes, and the call itself. */
   parent?: string;
-  choice?: Partial<AgentChoice>;
+  /** `modelFor` lists the agents that the model's name means something to. */
+  choice?: Partial<AgentChoice> & { modelFor?: string[] };
   call?: Json;
 }
 

@@ -29,6 +29,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
   attempt.end = end;
   state.running.delete(attempt);
   for (const total of [state.spent, task.spent, task.spentSinceRetry]) addSpending(total, end);
+  task.lastEnd = { order: state.attempts.size - state.running.size, runTokens: state.spent.tokens };
 
   const { outcome } = end;
   // A landing that got through is a fact, whatever was asked for meanwhile.

@@ -1,5 +1,6 @@
 import type { Request } from './events.ts';
 import { stepsBefore } from './graph.ts';
+import { openCalls, rerunScript, scriptStep } from './scripts.ts';
 import { isBehindUs, type RunState, type StepState, stepOf, stepsWith, type Task, taskOf } from './state.ts';
 import { finishIfComplete, fromStep, noSpending, openRound, park, reset } from './tasks.ts';
 
@@ -8,6 +9,11 @@ export function refusal(state: RunState, request: Request): string | undefined {
   if (!('task' in request)) return undefined;
   const task = state.tasks.get(request.task);
   if (!task) return `${request.task} is not part of this run.`;
+  if (
+    task.plan.kind === 'call' &&
+    (task.end?.kind === 'done' || state.script?.end || scriptStep(state)?.status === 'passed')
+  )
+    return `${request.task} is over, and its script has had its answer.`;
   if (task.end?.kind === 'done') return `${request.task} has landed already.`;
   if (task.plan.skip !== undefined) return `${request.task} is not being run: ${task.plan.skip}`;
   if (task.plan.hold && request.type !== 'skipped') return `${request.task} is held: ${task.plan.hold.reason}`;
@@ -58,7 +64,8 @@ export function applyRequest(state: RunState, request: Request): void {
   }
 }
 
-function resume(state: RunState, { settings }: Request & { type: 'resumed' }): void {
+function resume(state: RunState, { settings, edited = false }: Request & { type: 'resumed' }): void {
+  rerunScript(state, edited);
   state.halt = undefined;
   state.controllerEnded = false;
   state.settings = { ...state.settings, ...settings, budget: { ...state.settings.budget, ...settings?.budget } };
@@ -81,6 +88,7 @@ function steer(state: RunState, task: Task, request: Extract<Request, { task: st
       if (stepsWith(task, 'parked').length > 0) free(state, task);
       return;
     case 'skipped':
+      for (const call of task === state.script ? openCalls(state) : []) steer(state, call, request);
       overtake(state, task);
       task.end = { kind: 'skipped', reason: request.reason };
       state.open.delete(task);

@@ -6,16 +6,22 @@ export interface Routing {
   settings: Pick<Settings, 'flagRoutes'>;
 }
 
-type Routed = Pick<TaskPlan, 'key' | 'number' | 'epic' | 'complexity' | 'choice'>;
+type Routed = Pick<TaskPlan, 'key' | 'number' | 'epic' | 'complexity' | 'choice'> &
+  Partial<Pick<TaskPlan, 'kind' | 'title'>>;
 
 /** The agents for an attempt, best first. A flag beats a route, and a route beats the step's own `agent`. */
 export function agentsFor({ plan, settings }: Routing, task: Routed, rule: StepRule, attempt: number): AgentChoice[] {
   const route = [...settings.flagRoutes, ...plan.routes].find((each) => matches(each, task, rule.id, attempt));
   const routed = route?.use ?? rule.agent ?? [{ name: plan.defaultAgent }];
-  const { name, ...tuning } = task.choice ?? {};
-  const [first, ...fallbacks] = name === undefined ? routed : [routed.find((use) => use.name === name) ?? { name }];
-  // A model's name means nothing to a fallback.
-  return first ? [{ ...first, ...tuning }, ...fallbacks] : [];
+  if (!task.choice) return routed;
+  const { name, model, effort, modelFor } = task.choice;
+  const agents = name === undefined ? routed : [routed.find((use) => use.name === name) ?? { name }];
+  // An effort, like a model's name, may mean nothing to a fallback.
+  return agents.map((use, index) => ({
+    ...use,
+    ...(modelFor?.includes(use.name) && { model }),
+    ...(effort !== undefined && index === 0 && { effort }),
+  }));
 }
 
 function matches(route: Route, task: Routed, step: string, attempt: number): boolean {
@@ -23,7 +29,7 @@ function matches(route: Route, task: Routed, step: string, attempt: number): boo
     wanted === undefined || given.some((value) => value !== undefined && wanted.includes(value));
   return (
     allows(route.step, step) &&
-    allows(route.story, task.key, task.number) &&
+    allows(route.story, task.key, task.kind === 'call' ? task.title : task.number) &&
     allows(route.epic, task.epic) &&
     allows(route.complexity, task.complexity) &&
     attempt >= (route.attempt?.from ?? 1) &&

@@ -65,6 +65,8 @@ export interface Task {
   spent: Spending;
   /** What counts against the story budget. A person's retry starts it again. */
   spentSinceRetry: Spending;
+  /** Its latest attempt to end: how many had ended by then, and the tokens that the run had used. */
+  lastEnd?: { order: number; runTokens: number };
 }
 
 export interface Halt {
@@ -93,6 +95,8 @@ export interface RunState {
   halt?: Halt;
   deliveryBlock?: { reason: string; fix: string };
   notices: { text: string; fix?: string }[];
+  /** The task that runs the script, in a run of one. */
+  script?: Task;
   /** A script's current phase. */
   phase?: string;
   requests: Set<string>;

@@ -40,6 +40,7 @@ export function addTask(state: RunState, plan: TaskPlan): void {
     Object.assign(step, { awaits: step.rule.repair, failure: plan.repairing.failure, merge: plan.repairing.merge });
   }
   state.tasks.set(plan.key, task);
+  if ([...steps.values()].some(({ rule }) => rule.kind === 'script')) state.script = task;
   if (plan.skip !== undefined) {
     task.end = { kind: 'skipped', reason: plan.skip };
     return;

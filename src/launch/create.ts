@@ -32,7 +32,7 @@ export interface Creation {
 /** Makes the run's folder and proves that the project's tests work. The caller holds the repository's lock. */
 export async function prepareRun(
   ready: Ready,
-  { errand, interrupt, tell }: Creation,
+  { errand, extra, interrupt, tell }: Creation,
 ): Promise<{ workspace: Workspace; tests?: string[] }> {
   const { project, repo, start, owing } = ready;
   await removeFalseStarts(ready);
@@ -46,7 +46,8 @@ export async function prepareRun(
       followArtifacts(workspace),
     ]);
     for (const warning of warnings) tell(warning);
-    const verifies = runsTests(project.loop);
+    // A script may only read, so its landing finds out what passed before.
+    const verifies = runsTests(project.loop) && !extra?.workflow;
     return { workspace, tests: verifies ? await checkBaseline(workspace, start, interrupt) : undefined };
   } catch (error) {
     rmSync(run.dir, { recursive: true, force: true });

@@ -10,7 +10,7 @@ export interface Step {
   id: string;
   /** For messages. */
   file: string;
-  kind: 'agent' | 'command' | 'ask' | 'land';
+  kind: 'agent' | 'command' | 'ask' | 'land' | 'script';
   /** A Liquid template: the prompt, the question or the commit message. */
   body: string;
   /** The command line of a command step. It is never a template. */

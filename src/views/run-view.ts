@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Progress } from '../agents/adapter.ts';
 import { type Moment, runCapReached, runSpending, withLive } from '../core/budget.ts';
 import type { TaskPlan } from '../core/graph.ts';
+import { scriptResult } from '../core/scripts.ts';
 import { isComplete, type Standing, standingOf, undelivered } from '../core/standing.ts';
 import { type RunState, type Spending, stepsWith, type Task } from '../core/state.ts';
-import type { Budget, Remark } from '../core/terms.ts';
+import type { Budget, Json, Remark } from '../core/terms.ts';
 import { clip } from '../gates/evidence.ts';
 import { ATTEMPT_FILES } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
@@ -33,6 +34,8 @@ export interface RunView extends Explanation {
   delivery?: { reason: string; fix: string };
   notices: RunState['notices'];
   phase?: string;
+  /** What the run's script returned. */
+  result?: Json;
 }
 
 export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'kind' | 'title' | 'number' | 'epic' | 'needs'> {
@@ -83,6 +86,7 @@ export function viewRun(state: RunState, moment: ViewMoment): RunView {
     delivery: undelivered(state).length > 0 ? state.deliveryBlock : undefined,
     notices: state.notices,
     phase: state.phase,
+    result: scriptResult(state),
   };
 }
 

@@ -60,6 +60,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
       (shown) => shown.flatMap((task) => describeParked(state, task, behind(task.key).size)),
       Math.ceil(most / 2),
     ),
+    resultLines(view),
     deliveryLines(state, view),
   ];
   const rest = isCut && `The whole list is in .storyloop/runs/${view.run}/state.md`;
@@ -147,6 +148,11 @@ function runningLine(task: TaskView, { now }: ViewMoment): string {
     formatCost(task.usage),
   );
   return joined(' · ', oneLine(`${nameOf(task)}: ${facts}`), activity && clip(activity, 80));
+}
+
+function resultLines({ result }: RunView): string {
+  if (result === undefined) return '';
+  return `Result\n${plain(typeof result === 'string' ? result : JSON.stringify(result, undefined, 2))}`;
 }
 
 function deliveryLines(state: RunState, { delivery, branch }: RunView): string {

@@ -1,0 +1,122 @@
+// The cost of a script's calls, with an agent that answers at once. Build first, then: node bench/workflow.mjs [calls]
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+const CLI = fileURLToPath(new URL('../dist/storyloop.js', import.meta.url));
+const SCRIPTS = {
+  sequence: "const all = []; for (let i = 0; i < args; i++) all.push(await agent('item ' + i)); return all",
+  queued: "return pipeline([...Array(args).keys()], (i) => agent('item ' + i))",
+};
+
+/** Loaded into the controller, which notes its own processor time and peak memory. */
+const SAMPLER = `import { appendFileSync } from 'node:fs';
+const sample = () => {
+  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+  appendFileSync(process.env.HOME + '/samples', [Date.now(), (userCPUTime + systemCPUTime) / 1000, maxRSS] + '\\n');
+};
+setInterval(sample, 50).unref();
+process.on('exit', sample);`;
+
+const CASES = {
+  sequence: [SCRIPTS.sequence, measureCost],
+  queued: [SCRIPTS.queued, measureCost],
+  resume: [SCRIPTS.queued, measureResume],
+};
+
+/** Calls in sequence, calls queued at once, and a resume after a kill at nine tenths of them. */
+export async function measureWorkflow({ calls = 1000, cli = CLI, cases = Object.keys(CASES) } = {}) {
+  const figures = { calls };
+  for (const name of cases) {
+    const [script, measure] = CASES[name];
+    const found = await inProject(cli, script, (project) => measure(project, calls));
+    figures[name] = { ...found, load: round(loadavg()[0]) };
+  }
+  return figures;
+}
+
+async function measureCost(project, calls) {
+  await project.finish(calls, 'workflow', 'bench.js', '--args', String(calls));
+  const events = project.events();
+  const times = [events.find(({ type }) => type === 'task-added').at, ...endedCalls(events).map(({ at }) => at)];
+  const samples = project.samples();
+  const cpuAt = (time) => (samples.find(([at]) => at >= time) ?? samples.at(-1))[1];
+  const tenth = Math.floor(calls / 10);
+  const perCall = (clock) =>
+    Array.from({ length: 10 }, (_, i) => round((clock(times[(i + 1) * tenth]) - clock(times[i * tenth])) / tenth));
+  return { msPerCall: perCall((time) => time), controllerCpuMsPerCall: perCall(cpuAt), peakMb: project.peakMb() };
+}
+
+async function measureResume(project, calls) {
+  const controller = project.start('workflow', 'bench.js', '--args', String(calls));
+  const closed = once(controller, 'close');
+  while (project.lines('prompts').length < calls * 0.9 && controller.exitCode === null) await sleep(20);
+  controller.kill('SIGKILL');
+  await closed;
+  const finishedAtKill = endedCalls(project.events()).length;
+  const resumedAt = Date.now();
+  await project.finish(calls, 'resume');
+  const next = project.events().find(({ type, at }) => type === 'attempt-started' && at > resumedAt);
+  const repeated = project.lines('prompts').length - calls;
+  return { finishedAtKill, repeated, msToNextCall: next.at - resumedAt, peakMb: project.peakMb() };
+}
+
+async function inProject(cli, body, measure) {
+  const home = mkdtempSync(join(tmpdir(), 'sl-bench-'));
+  const cwd = join(home, 'project');
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', TMUX_TMPDIR: home };
+  const agents = { instant: { command: ['sh', '-c', 'grep ^item | tee -a "$HOME/prompts"'] } };
+  mkdirSync(join(cwd, '.storyloop'), { recursive: true });
+  writeFileSync(join(cwd, '.storyloop/config.yaml'), JSON.stringify({ agents, routes: [{ use: ['instant'] }] }));
+  writeFileSync(join(cwd, 'bench.js'), `export const meta = { name: 'bench' }\n${body}`);
+  writeFileSync(join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
+  writeFileSync(join(home, 'sampler.mjs'), SAMPLER);
+  execFileSync('sh', ['-c', 'git init -q -b main && git add -A && git commit -qm start'], { cwd, env });
+
+  const lines = (...path) =>
+    existsSync(join(home, ...path))
+      ? readFileSync(join(home, ...path), 'utf8')
+          .split('\n')
+          .slice(0, -1)
+      : [];
+  const runs = 'project/.storyloop/runs';
+  const project = {
+    lines,
+    events: () => lines(runs, readdirSync(join(home, runs)).sort().at(-1), 'journal.jsonl').map(JSON.parse),
+    samples: () => lines('samples').map((line) => line.split(',').map(Number)),
+    peakMb: () => round(Math.max(...project.samples().map(([, , kb]) => kb)) / 1024),
+    start: (...args) =>
+      spawn(process.execPath, ['--import', join(home, 'sampler.mjs'), cli, ...args], { cwd, env, stdio: 'ignore' }),
+    async finish(calls, ...args) {
+      const [code] = await once(project.start(...args), 'close');
+      const { result = [] } = JSON.parse(execFileSync(process.execPath, [cli, 'status', '--json'], { cwd, env }));
+      if (code !== 0 || result.filter((text, i) => text === `item ${i}`).length !== calls)
+        throw new Error(`storyloop ${args[0]} exited with ${code}, or gave a wrong result.`);
+    },
+  };
+  try {
+    return await measure(project);
+  } finally {
+    const sockets = join(home, `tmux-${process.getuid()}`);
+    for (const name of existsSync(sockets) ? readdirSync(sockets) : [])
+      spawnSync('tmux', ['-S', join(sockets, name), 'kill-server']);
+    rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+function endedCalls(events) {
+  const ids = new Set(events.filter(({ step }) => step === 'call').map(({ id }) => id));
+  return events.filter(({ type, id }) => type === 'attempt-ended' && ids.has(id));
+}
+
+function round(value) {
+  return Math.round(value * 10) / 10;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  console.log(JSON.stringify(await measureWorkflow({ calls: Number(process.argv[2] ?? 1000) })));
+}

@@ -1,0 +1,73 @@
+import { unknownAgents } from '../config/choice.ts';
+import { namedAgents } from '../core/routes.ts';
+import type { Json } from '../core/terms.ts';
+import { statusOf } from '../git/changes.ts';
+import { checkMachine } from '../launch/machine-checks.ts';
+import { preflight, type Ready } from '../launch/preflight.ts';
+import { collecting } from '../launch/project.ts';
+import { type Problem, UserError } from '../problem.ts';
+import { count } from '../views/format.ts';
+import { findScript, loadScript } from '../workflow/find.ts';
+import { CALL_FLOWS, callFlows, scriptLoop } from '../workflow/loop.ts';
+import type { Script } from '../workflow/parse.ts';
+import { tell } from './conduct.ts';
+import { type RunOptions, start } from './run.ts';
+
+export default async function workflow(word: string, options: RunOptions & { args?: string }): Promise<number> {
+  const cwd = process.cwd();
+  const problems: Problem[] = [];
+  const file = await collecting(problems, () => findScript(word, cwd));
+  const script = file === undefined ? undefined : await collecting(problems, () => loadScript(file, cwd));
+  const args = await collecting(problems, () => parseArgs(options.args));
+  const loop = scriptLoop(script ?? { name: word, file: word });
+  const ready = await collecting(problems, () => preflight(cwd, [], options, loop));
+  if (ready && script) {
+    Object.assign(ready.runPlan.flows, callFlows(loop));
+    ready.agents = agentsOf(script, ready);
+    problems.push(...checkNames(script, ready), ...(await checkMachine(ready.project.config, loop, ready.agents)));
+  }
+  if (problems.length > 0 || !ready || file === undefined) throw new UserError(problems);
+  for (const notice of await noteUncommitted(ready, file)) tell(options)(notice);
+  return start(ready, options, { workflow: { file, args } });
+}
+
+function parseArgs(given: string | undefined): Json | undefined {
+  try {
+    return given === undefined ? undefined : JSON.parse(given);
+  } catch (error) {
+    throw new UserError({
+      message: `--args is not JSON: ${(error as Error).message}.`,
+      fix: `Quote it for the shell: --args '{"scope":"src"}', or for plain text --args '"some text"'`,
+    });
+  }
+}
+
+/** Those that the script names, and those of the routes unless every call names its own. */
+function agentsOf({ calls }: Script, { runPlan }: Ready): string[] {
+  const tasks = (calls.length > 0 ? calls : [{ agent: undefined }]).map(({ agent }) => ({
+    key: '',
+    kind: 'call' as const,
+    title: '',
+    flow: CALL_FLOWS.text,
+    needs: [],
+    choice: { name: agent },
+  }));
+  return namedAgents({ plan: { ...runPlan, tasks }, settings: runPlan.settings });
+}
+
+function checkNames({ calls, file }: Script, { project }: Ready): Problem[] {
+  const known = Object.keys(project.config.agents);
+  return calls.flatMap(({ agent, line }) =>
+    unknownAgents(agent ? [{ name: agent }] : [], known).map((problem) => ({ ...problem, file, line })),
+  );
+}
+
+/** A script that is to review "my changes" would otherwise find none, and say that all is well. */
+async function noteUncommitted({ repo }: Ready, script: string): Promise<Problem[]> {
+  const unseen = (await statusOf(repo.top)).filter(
+    ({ path }) => `${repo.top}/${path}` !== script && !/(^|\/)\.(storyloop|claude)\//.test(path),
+  );
+  if (unseen.length === 0) return [];
+  const message = `Agents work on your last commit, and will not see the uncommitted changes in ${count(unseen.length, 'file')}.`;
+  return [{ message, fix: '' }];
+}

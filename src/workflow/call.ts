@@ -1,0 +1,69 @@
+import { unknownAgents } from '../config/choice.ts';
+import type { AgentSettings, Config } from '../config/config.ts';
+import type { TaskPlan } from '../core/graph.ts';
+import type { Json } from '../core/terms.ts';
+import { validateJson } from '../loop/schema.ts';
+import { UserError } from '../problem.ts';
+import { sha256 } from '../text/hash.ts';
+import { oneLine } from '../text/plain.ts';
+import { CALL_FLOWS } from './loop.ts';
+import type { Asked } from './sandbox/protocol.ts';
+
+/** `TaskPlan.call`. */
+export type Call = { prompt: string; schema?: Json; isolated?: boolean; agentType?: string; phase?: string };
+
+const LONGEST_TITLE = 80;
+const CLAUDE_MODEL = /claude|^(opus|sonnet|haiku|fable|best|default)/i;
+
+/** The task for one `agent()`. Its key is the same for calls that ask the same thing, whatever their labels. */
+export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Config): Promise<TaskPlan> {
+  const { prompt } = asked;
+  if (typeof prompt !== 'string' || prompt.trim() === '') refuse('its prompt', 'text', prompt);
+  const given = asked.options ?? {};
+  if (typeof given !== 'object' || Array.isArray(given)) refuse('its options', 'an object', given);
+  const text = (option: string): string | undefined => {
+    const value = given[option] ?? '';
+    if (typeof value !== 'string') refuse(`\`${option}\``, 'text', value);
+    return value === '' || (option === 'model' && value === 'inherit') ? undefined : value;
+  };
+  const [name, model, effort, isolation, agentType] = ['agent', 'model', 'effort', 'isolation', 'agentType'].map(text);
+  if (isolation !== undefined && isolation !== 'worktree') refuse('`isolation`', "'worktree'", isolation);
+  const unknown = name === undefined ? [] : unknownAgents([{ name }], Object.keys(agents));
+  if (unknown.length > 0) throw new UserError(unknown);
+  const schema = given.schema ?? undefined;
+  // This throws for a schema that is none, before an agent is paid to fit it.
+  if (schema !== undefined) await validateJson(schema, null);
+
+  const call: Call = { prompt, schema, isolated: isolation ? true : undefined, agentType };
+  const modelFor = Object.entries(agents).filter(([each, settings]) =>
+    name === undefined ? model !== undefined && understands(settings, model) : each === name,
+  );
+  return {
+    key: `call-${sha256(JSON.stringify([call, name, model, effort], inKeyOrder)).slice(0, 10)}`,
+    kind: 'call',
+    title: oneLine(String(given.label ?? prompt).slice(0, 10 * LONGEST_TITLE)).slice(0, LONGEST_TITLE),
+    flow: schema === undefined ? CALL_FLOWS.text : CALL_FLOWS.structured,
+    needs: [],
+    choice: { name, model, effort, modelFor: model === undefined ? undefined : modelFor.map(([each]) => each) },
+    call: { ...call, phase: given.phase ? String(given.phase) : asked.phase } as Json,
+  };
+}
+
+/** Scripts written for Claude Code name its models, and a route may send their calls elsewhere. */
+function understands({ kind, command }: AgentSettings, model: string): boolean {
+  const onlyTold = kind === 'command' && !command.some((word) => word.includes('{model}'));
+  const isClaude = kind === 'claude' || /claude[^/]*$/.test(command[0] ?? '');
+  return onlyTold || isClaude === CLAUDE_MODEL.test(model);
+}
+
+function inKeyOrder(_key: string, value: Json): Json {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function refuse(what: string, wanted: string, got: Json | undefined): never {
+  throw new UserError({
+    message: `agent() wants ${wanted} as ${what}, and got ${JSON.stringify(got)?.slice(0, 80)}.`,
+    fix: "Call it as agent('the prompt', { label, phase, schema, agent, model, effort, isolation }).",
+  });
+}
