@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { numbered, sprintProject } from './project.mjs';
+
+// Linux only, as it reads /proc: `ps` has neither peak memory nor CPU time in less than seconds.
+const field = (pid, name) =>
+  Number(new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+
+function cpuMs(pid) {
+  const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 15);
+  return ticks.reduce((sum, each) => sum + Number(each), 0) * 10;
+}
+
+/** Runs storyloop, and returns the most megabytes that the controller and any one runner had. */
+async function peaks(project, args) {
+  const running = project.start(...args);
+  const most = { controller: 0, runner: 0 };
+  for (let ended = false; !ended; ended = await Promise.race([running, sleep(250, false)])) {
+    const listed = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' });
+    const runners = [...listed.matchAll(/^\s*(\d+) \S*node .*runner\.js/gm)].map(([, pid]) => pid);
+    try {
+      most.controller = Math.max(most.controller, field(running.child.pid, 'VmHWM'));
+      for (const pid of runners) most.runner = Math.max(most.runner, field(pid, 'VmHWM'));
+    } catch (error) {
+      if (!['ENOENT', 'ESRCH'].includes(error.code)) throw error;
+    }
+  }
+  const { code, stdout, stderr } = await running;
+  project.remove();
+  if (code !== 0) throw new Error(`storyloop exited ${code}:\n${stdout}${stderr}`);
+  return most;
+}
+
+export async function measureFootprint(report) {
+  const waiting = sprintProject(numbered(4, () => ({ needs: [], seconds: { create: 45 } })));
+  const running = waiting.start('run');
+  await sleep(10_000);
+  const before = cpuMs(running.child.pid);
+  await sleep(30_000);
+  report(
+    'Controller and its git calls, while four agents work',
+    `${((cpuMs(running.child.pid) - before) / 300).toFixed(2)}% of a core`,
+    '1%',
+  );
+  await running;
+  waiting.remove();
+
+  const many = await peaks(sprintProject(numbered(500, () => ({ needs: [] }))), ['run', 'all']);
+  report('Controller, through 500 stories', `${many.controller.toFixed(0)} MB`, '150 MB');
+  const flood =
+    'yes "a line of output that is about as long as those of a build or of a test run" | head -c 1000000000';
+  const loud = await peaks(sprintProject(numbered(1), { scripts: { dev: flood } }), ['run']);
+  report('Controller, through an agent that prints 1 GB', `${loud.controller.toFixed(0)} MB`, '150 MB');
+  report('Runner of one attempt', `${many.runner.toFixed(0)} MB`, '50 MB');
+  report('Runner of an agent that prints 1 GB', `${loud.runner.toFixed(0)} MB`, '50 MB');
+}

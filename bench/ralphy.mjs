@@ -1,0 +1,51 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, scratchRepository, sprintProject, timed } from './project.mjs';
+
+const TOOLS = join(ROOT, 'bench/tools');
+const SECONDS = Array.from({ length: 12 }, (_, at) => (at % 3 === 0 ? 6 : 1));
+
+/** Twelve independent tasks on three jobs. storyloop also creates, tests and reviews each one, in no agent time. */
+export async function measureRalphy() {
+  const project = sprintProject(SECONDS.map((dev, at) => ({ key: `1-${at + 1}-task`, needs: [], seconds: { dev } })));
+  try {
+    const { ms } = await project.cli(['run', '--jobs', '3']);
+    return { storyloop: ms / 1000, ralphy: await runRalphy() };
+  } finally {
+    project.remove();
+  }
+}
+
+// It stands where ralphy looks for Claude Code, and answers in that CLI's format.
+const AGENT = `#!/usr/bin/env bash
+[[ "$* $(cat)" =~ task-([0-9]+)-takes-([0-9]+) ]] || exit 1
+sleep "\${BASH_REMATCH[2]}" &
+echo done >"task-\${BASH_REMATCH[1]}.txt"
+git add task-*.txt && git commit -qm "task \${BASH_REMATCH[1]}"
+wait
+echo '{"type":"result","subtype":"success","result":"Done.","usage":{"input_tokens":1,"output_tokens":1}}'
+`;
+
+async function runRalphy() {
+  const program = join(TOOLS, 'node_modules/ralphy-cli/bin.js');
+  if (!existsSync(program)) execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: TOOLS, stdio: 'inherit' });
+  const { root, dir, env, git, remove } = scratchRepository(() => ({
+    'PRD.md': SECONDS.map((seconds, at) => `- [ ] task-${at + 1}-takes-${seconds}\n`).join(''),
+  }));
+  try {
+    mkdirSync(join(root, 'bin'));
+    writeFileSync(join(root, 'bin/claude'), AGENT, { mode: 0o755 });
+    const offline = spawnSync('unshare', ['-n', 'true']).status === 0 ? ['unshare', '-n'] : [];
+    const argv = [...offline, process.execPath, program, '--parallel', '--max-parallel', '3', '--no-browser'];
+    const { code, ms, stdout, stderr } = await timed(argv, {
+      cwd: dir,
+      env: { ...env, PATH: `${join(root, 'bin')}:${env.PATH}` },
+    });
+    const merged = git('ls-files', 'task-*').split('\n').length;
+    if (code !== 0 || merged !== SECONDS.length) throw new Error(`ralphy merged ${merged} tasks:\n${stdout}${stderr}`);
+    return ms / 1000;
+  } finally {
+    remove();
+  }
+}
