@@ -5,7 +5,6 @@ import type { Json } from '../core/terms.ts';
 import { storiesToWaitFor } from '../core/triage.ts';
 import { render } from '../loop/render.ts';
 import type { FrameVariables, Variables } from '../loop/variables.ts';
-import { noteInputs } from './audit.ts';
 import type { Work } from './engine.ts';
 import { resultsFor } from './variables.ts';
 
@@ -14,7 +13,6 @@ const MOST_STORIES_OFFERED = 50;
 /** The step's body in the frame that every prompt has. */
 export function promptFor(work: Work, variables: Variables, tmp: string): string {
   const { engine, attempt, task, step, progress } = work;
-  noteInputs(work);
   const own = progress.rule.role === 'triage' ? { ...variables, input: triageInput(work) } : variables;
   const results = resultsFor(engine, task, progress);
   const instructions = engine.definition.stories[task.plan.key]?.instructions;

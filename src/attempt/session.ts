@@ -1,10 +1,12 @@
 import { adapterFor } from '../agents/adapters.ts';
 import type { Outcome } from '../core/events.ts';
+import { stepsWith } from '../core/state.ts';
 import type { Variables } from '../loop/variables.ts';
 import { isDiskFull } from '../system/disk.ts';
-import { saveWork, snapshot } from '../workspace/snapshot.ts';
+import { changesSince, saveWork, snapshot } from '../workspace/snapshot.ts';
+import { codeOnly } from '../workspace/workspace.ts';
 import type { Leased, Snapshot } from '../workspace/worktree.ts';
-import type { Findings } from './audit.ts';
+import { type Findings, noteInputs } from './audit.ts';
 import { canResume, outcomeOfExit } from './endings.ts';
 import type { Ended, Work } from './engine.ts';
 import { makeJob, placeOf, settingsOf } from './job.ts';
@@ -20,6 +22,7 @@ export async function attemptStep(work: Work, tmp: string, findings: Findings): 
   const worktree = await worktreeFor(work, tmp);
   const variables = (): Variables => variablesFor(engine, task, progress, openingOf(work, progress.lastJudged)?.before);
   const opening = await open(work, worktree, tmp, variables);
+  if (!engine.panes.hasBegun(work.dir)) noteInputs(work);
   const exit = attempt.byHand ? undefined : await runInPane(work, worktree, tmp, variables, findings);
   const settled = attempt.byHand ? undefined : outcomeOfExit(exit, step, engine.workspace.config.stallMs);
 
@@ -31,7 +34,8 @@ export async function attemptStep(work: Work, tmp: string, findings: Findings): 
     findings.trees = { before: opening.before, after: now.tree };
     const [outcome] = await Promise.all([settled ?? judgeScene(work, scene, exit, findings), keepSafe(work, scene)]);
     const undone = !attempt.byHand && (await undoForbidden(work, scene));
-    const ended = { ...usageOf(work, exit), outcome };
+    const changedCode = !undone && (await changedVouchedCode(work, scene));
+    const ended = { ...usageOf(work, exit), outcome, ...(changedCode && { changedCode }) };
     // A session that believes in changes which are gone would vouch for code that it has not seen.
     return undone && progress.rule.vouches ? { ...ended, session: undefined } : ended;
   });
@@ -98,6 +102,11 @@ async function judgeScene(
   const output = work.step.output === undefined ? undefined : exit?.report.output;
   findings.checks = await judge(work, scene, output);
   return outcomeOfChecks(findings.checks, output);
+}
+
+async function changedVouchedCode({ engine, task }: Work, { worktree, opening, now }: Scene): Promise<boolean> {
+  if (!stepsWith(task, 'passed').some(({ rule }) => rule.vouches)) return false;
+  return codeOnly(engine.workspace, await changesSince(worktree, opening.before, now)).length > 0;
 }
 
 /** From here on, the work outlives whatever a later step or a wiped disk cache does to the worktree. */

@@ -3,8 +3,7 @@ import { beginRun, type Creation, prepareRun } from '../launch/create.ts';
 import { detach } from '../launch/detach.ts';
 import { checkNoneInFlight } from '../launch/inherit.ts';
 import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
-import { showOptions } from '../launch/run-plan.ts';
-import { planText } from '../plan/show-text.ts';
+import { previewText } from '../launch/preview.ts';
 import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { conduct, type Output, onInterrupt, reportDetached, reportEnd, tell } from './conduct.ts';
@@ -15,7 +14,7 @@ export type RunOptions = RunFlags & Output & { detach?: boolean };
 export default async function run(selection: string[], options: RunOptions): Promise<number> {
   const ready = await preflight(process.cwd(), selection, options);
   const say = options.json ? printAside : print;
-  if (ready.plan) say(`${planText(ready.plan, showOptions(ready.project))}\n`);
+  say(`${previewText(ready.project, ready.plan)}\n`);
   if (ready.owing || ready.runPlan.tasks.some(({ skip }) => skip === undefined)) return start(ready, options);
 
   if (ready.runPlan.tasks.length > 0) {

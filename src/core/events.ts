@@ -44,6 +44,8 @@ export interface AttemptEnd {
   ms: number;
   usage?: Usage;
   session?: SessionRef;
+  /** It left the code other than it found it. */
+  changedCode?: boolean;
 }
 
 /** What a person asks of a run. */

@@ -12,7 +12,7 @@ export interface StepRule {
   retry: 'resume' | 'fresh';
   /** It has a condition to be judged when it becomes ready. */
   conditional: boolean;
-  /** It vouches for the code as it stands, so its pass ends when a landing's repair changes that code. */
+  /** It vouches for the code as it stands, so its pass ends when a later step changes that code. */
   vouches: boolean;
   repair?: string;
   agent?: AgentChoice[];

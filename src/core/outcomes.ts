@@ -7,6 +7,7 @@ import {
   type StepState,
   servedBy,
   stepOf,
+  stepsWith,
   type Task,
   taskOf,
 } from './state.ts';
@@ -45,6 +46,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
 
   step.status = 'pending';
   step.cutOff = attempt.id;
+  step.changedCode ||= end.changedCode;
   if (attempt.agent) step.session = end.session && { ...end.session, agent: attempt.agent.name };
   switch (outcome.kind) {
     case 'passed':
@@ -106,7 +108,11 @@ function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & {
   reset(step);
   step.output = outcome.output;
   step.remarks = outcome.remarks ?? [];
+  const { changedCode } = step;
+  step.changedCode = undefined;
   if (!repaired) {
+    // A step that follows the review must not slip code past it.
+    if (changedCode) for (const voucher of passedVouchers(task)) reset(voucher);
     step.status = 'passed';
     finishIfComplete(state, task);
     return;
@@ -117,10 +123,13 @@ function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & {
 
 /** A repair has changed code that earlier steps vouched for, so they and what follows them run again. */
 function reopenVouchers(task: Task, repaired: StepState): void {
-  const vouchers = [...task.steps.values()].filter((step) => step.rule.vouches && step.status === 'passed');
-  for (const step of vouchers.flatMap((voucher) => fromStep(task, voucher.rule.id))) {
+  for (const step of passedVouchers(task).flatMap((voucher) => fromStep(task, voucher.rule.id))) {
     if (step !== repaired && step.status === 'passed') reset(step);
   }
+}
+
+function passedVouchers(task: Task): StepState[] {
+  return stepsWith(task, 'passed').filter(({ rule }) => rule.vouches);
 }
 
 function fail(state: RunState, task: Task, step: StepState, outcome: Outcome & { reason: string }): void {

@@ -35,6 +35,8 @@ export interface StepState {
   setbacks: { transient: number; interrupted: number; limit: number };
   notBefore?: number;
   byHand?: boolean;
+  /** One of its attempts since it last passed has changed the code. */
+  changedCode?: boolean;
   output?: Json;
   remarks: Remark[];
 }

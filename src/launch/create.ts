@@ -19,6 +19,7 @@ import { leasedAs } from '../workspace/pool.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { inherit, inheritArtifacts } from './inherit.ts';
 import type { Ready } from './preflight.ts';
+import { sweepErrands } from './sweep-errands.ts';
 import { findWarnings } from './warnings.ts';
 
 export interface Creation {
@@ -41,6 +42,7 @@ export async function prepareRun(
     if (owing && !errand) inheritArtifacts(owing.run, run);
     const workspace = await openWorkspace({ repo, run, config: project.config, tracker: project.tracker, start });
     await releaseLanded(workspace, ready);
+    await sweepErrands(workspace);
     const [warnings] = await Promise.all([
       findWarnings(workspace, ready.runPlan, ready.agents),
       followArtifacts(workspace),

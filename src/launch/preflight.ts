@@ -63,7 +63,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
   const isTakenOver = (key: string): boolean =>
     leftovers?.runs.some(({ state }) => state.tasks.get(key)?.attempts.length) ?? false;
   const more = await Promise.all([
-    checkMachine(project.config, project.loop, agents),
+    checkMachine(project.config, project.loop, project.configIsSound ? agents : []),
     repo && start && plan ? checkUncommitted(repo, project, plan, isTakenOver) : [],
     repo && start && flags.branch !== undefined && flags.branch !== owing?.state.settings.branch
       ? checkNewBranch(repo, flags.branch, start)

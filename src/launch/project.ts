@@ -1,3 +1,5 @@
+import { basename, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { findLayout, findProjectDir } from '../bmad/layout.ts';
 import type { Tracker } from '../bmad/tracker.ts';
 import { openTracker } from '../bmad/trackers.ts';
@@ -24,6 +26,8 @@ export interface LoopFlags {
 export interface Project {
   dir: string;
   config: Config;
+  /** If not, `config` is the default one, and says nothing of what the user wants. */
+  configIsSound: boolean;
   loop: Loop;
   /** Undefined for a loop that needs no board. */
   tracker: Tracker | undefined;
@@ -54,7 +58,8 @@ const NO_LOOP: Loop = { name: '', steps: [], frame: '', skills: {} };
 /** What cannot be read is added to `problems` and replaced by a default. `own` is a loop of storyloop's, not the project's. */
 export async function readProject(cwd: string, flags: LoopFlags, problems: Problem[], own?: Loop): Promise<Project> {
   const dir = findProjectDir(cwd);
-  const config = (await collecting(problems, () => loadConfig(dir))) ?? defaultConfig();
+  const loaded = await collecting(problems, () => loadConfig(dir));
+  const config = loaded ?? defaultConfig();
   const boardProblems: Problem[] = [];
   const layout = await collecting(boardProblems, () => findLayout(dir, config));
   const loop = own ?? (await collecting(problems, () => loadLoop(dir, { loop: flags.loop, tracker: layout?.tracker })));
@@ -65,13 +70,15 @@ export async function readProject(cwd: string, flags: LoopFlags, problems: Probl
   const selected =
     loop && (await collecting(problems, () => selectSteps(loop, { skip: flags.skip ?? [], with: flags.with ?? [] })));
   const flagRoutes = loop && (await collecting(problems, () => parseAgentFlags(flags.agent ?? [], config, stepIds)));
-  if (loop) problems.push(...checkStepAgents(config, loop.steps));
+  if (loop && loaded) problems.push(...checkStepAgents(config, loop.steps));
   // A route may well name a step of the story loop while another loop is run.
-  if (loop && needsBoard) problems.push(...checkRouteSteps(config, [...stepIds, ...OWN_STEPS]));
+  if (loop && needsBoard)
+    problems.push(...checkRouteSteps(config, [...stepIds, ...OWN_STEPS, ...otherLoopsSteps(dir)]));
   const board = layout && openTracker(layout);
   return {
     dir,
     config,
+    configIsSound: loaded !== undefined,
     loop: loop ?? NO_LOOP,
     tracker: needsBoard ? board : undefined,
     board,
@@ -84,6 +91,11 @@ export async function readProject(cwd: string, flags: LoopFlags, problems: Probl
 
 /** Steps that storyloop runs outside any loop, which routes may name too. */
 const OWN_STEPS = ['infer', 'draft', 'call'];
+
+function otherLoopsSteps(dir: string): string[] {
+  const files = globSync('*/*.md', { cwd: join(dir, '.storyloop', 'loops') });
+  return files.map((file) => basename(file, '.md').replace(/^\d+[-_]/, ''));
+}
 
 function isInstalled({ agents }: Config, name: string): boolean {
   const [program = name] = agents[name]?.command ?? [];

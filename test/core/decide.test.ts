@@ -149,3 +149,19 @@ test("the first matching route wins, a flag beats it, and it beats the step's ow
   state.settings.flagRoutes = [{ use: use('flag') }];
   expect(pick({ number: '2.3' }, rule('dev'))).toBe('flag');
 });
+
+test.each([
+  [true, ['docs', 'docs', 'review', 'land']],
+  [undefined, ['docs', 'docs', 'land']],
+])('a step after the review has it run again only if it changed code: %s', (changedCode, expected) => {
+  const flow = [
+    rule('review', { vouches: true }),
+    rule('docs', { needs: ['review'] }),
+    rule('land', { kind: 'land', needs: ['review', 'docs'] }),
+  ];
+  const run = simulate({ flow });
+  run.step();
+  const steps = [run.step(failed, { changedCode })];
+  while (!run.decide().over) steps.push(run.step());
+  expect(steps.map(({ step }) => step)).toEqual(expected);
+});
