@@ -11,12 +11,15 @@ const LONGEST_REST_MS = 10_000;
 export function throttle(work: () => void, soonestMs: number): Throttled {
   let timer: NodeJS.Timeout | undefined;
   let restUntil = 0;
+  let lastCost = 0;
   function run(): void {
     timer = undefined;
     const began = performance.now();
     work();
     const ended = performance.now();
-    restUntil = ended + Math.min((ended - began) * REST_PER_MS, LONGEST_REST_MS);
+    // One slow turn is a cold start or a busy machine; two in a row are the size of the work.
+    restUntil = ended + Math.min(Math.min(ended - began, lastCost) * REST_PER_MS, LONGEST_REST_MS);
+    lastCost = ended - began;
   }
   return {
     request(): void {

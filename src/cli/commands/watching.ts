@@ -41,4 +41,11 @@ export const WATCHING: CommandSpec[] = [
     examples: ['attach', 'attach 2.3'],
     load: () => import('../attach.ts'),
   },
+  {
+    usage: 'completion <shell>',
+    summary: 'print a completion script for bash, zsh or fish',
+    options: { '--line <words>': '' },
+    examples: ['completion bash >> ~/.bashrc', 'completion fish > ~/.config/fish/completions/storyloop.fish'],
+    load: () => import('../completion.ts'),
+  },
 ];

@@ -3,7 +3,7 @@ import { type RunState, stepOf, taskOf } from '../../core/state.ts';
 import { clip } from '../../gates/evidence.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clockTime, gist } from '../explain.ts';
-import { formatCap, formatCost, formatDuration, formatRoughly, joined } from '../format.ts';
+import { formatCost, formatDollars, formatDuration, formatRoughly, joined } from '../format.ts';
 import { type Tally, tally } from '../progress.ts';
 import { nameOf, needsPerson, type RunView, type TaskView, type ViewMoment, viewRun } from '../run-view.ts';
 import { activeLines } from './active.ts';
@@ -79,7 +79,7 @@ function titleLine({ title, phase, branch }: RunView): Line {
 function progressLine(state: RunState, { view, tally }: Survey, moment: ViewMoment, columns: number): Line {
   const { total, done, skipped, parked, running, noun, leftMs } = tally;
   const spent = runSpending(state, moment);
-  const cap = view.budget.usd !== undefined && `of ${formatCap('usd', view.budget.usd)}`;
+  const cap = view.budget.usd !== undefined && `of ${formatDollars({ usd: view.budget.usd })}`;
   const facts = joined(
     ' · ',
     `${done}/${total} ${noun}`,

@@ -34,6 +34,10 @@ export function widthOf(text: string): number {
 }
 
 function cut(text: string, width: number): string {
-  if (!NARROW.test(text)) return cliTruncate(text, width);
-  return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
+  if (NARROW.test(text)) return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
+  // The library keeps a wide character that straddles the limit.
+  for (let limit = width; ; limit--) {
+    const shown = cliTruncate(text, limit);
+    if (stringWidth(shown) <= width) return shown;
+  }
 }
