@@ -28,7 +28,7 @@ export async function attemptScript(work: Work, tmp: string): Promise<Ended> {
     log.flush();
     if ('error' in answer) {
       const advice = 'Mend that, and `storyloop resume` goes on without repeating the finished calls.';
-      return { outcome: { kind: 'gate failed', reason: `${answer.error}\n${advice}` } };
+      return { outcome: { kind: 'gate failed', reason: `${answer.error}\n\n${advice}` } };
     }
     await calls.finish();
     return { outcome: { kind: 'passed', output: answer.value } };
