@@ -44,7 +44,10 @@ async function watchDemo() {
 
 function interest(screen) {
   const times = (text) => screen.split(text).length - 1;
-  return times('●') * (1 + times('sent to fix') + 2 * Math.min(times('landed as'), 1)) + times('[scripted]');
+  return (
+    times('●') &&
+    times('●') + 4 * Math.min(times('landed as'), 1) + Math.min(times('[scripted]'), 2) * 1.5 + times('sent to fix')
+  );
 }
 
 async function photograph(screen) {
@@ -55,28 +58,22 @@ async function photograph(screen) {
   try {
     const page = await browser.newPage({ deviceScaleFactor: 2 });
     await page.setContent(`<pre style="display:inline-block;margin:0;width:${COLUMNS}ch;padding:22px 26px;border-radius:12px;
-      background:#11151c;color:#d5dbe3;white-space:pre-wrap;font:14px/1.45 'DejaVu Sans Mono',Menlo,monospace"><b style="color:#fff">$ storyloop demo</b>\n\n${toHtml(screen)}</pre>`);
+      background:#11151c;color:#d5dbe3;font:14px/1.45 'DejaVu Sans Mono',Menlo,monospace"><b style="color:#fff">$ storyloop demo</b>\n\n${toHtml(screen)}</pre>`);
     await page.locator('pre').screenshot({ path: join(root, 'docs/images/terminal.png'), omitBackground: true });
   } finally {
     await browser.close();
   }
 }
 
-/** The view uses one look at a time, so the last code of each escape decides. */
+/** The view uses one look at a time. tmux restates the default colours (39, 49) after a reset, which changes no other look. */
 function toHtml(screen) {
-  return `\u001b[0m${screen}`
-    .split('\u001b[')
-    .slice(1)
-    .map((piece) => {
-      const [, codes, text] = /^([\d;]*)m(.*)$/s.exec(piece);
-      return { look: codes.split(';').at(-1), text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;') };
-    })
-    .map(({ look, text }, at, pieces) => {
-      // tmux restates the default colours after a reset, which says nothing new.
-      const opener = pieces
-        .slice(0, at + 1)
-        .findLast((piece, index) => piece.look in LOOKS || pieces[index - 1]?.text !== '');
-      return `<span style="${LOOKS[look] ?? LOOKS[opener?.look] ?? ''}">${text}</span>`;
-    })
-    .join('');
+  const [start, ...pieces] = screen.replaceAll('&', '&amp;').replaceAll('<', '&lt;').split('\u001b[');
+  let [html, look] = [start, 0];
+  for (const piece of pieces) {
+    const [, codes, text] = /^([\d;]*)m(.*)$/s.exec(piece);
+    const code = Number(codes.split(';').at(-1));
+    if (code < 39 || (code === 39 && look > 30)) look = code;
+    html += `<span style="${LOOKS[look] ?? ''}">${text}</span>`;
+  }
+  return html;
 }

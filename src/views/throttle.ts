@@ -14,12 +14,13 @@ export function throttle(work: () => void, soonestMs: number): Throttled {
   let lastCost = 0;
   function run(): void {
     timer = undefined;
-    const began = performance.now();
+    const before = process.cpuUsage();
     work();
-    const ended = performance.now();
-    // One slow turn is a cold start or a busy machine; two in a row are the size of the work.
-    restUntil = ended + Math.min(Math.min(ended - began, lastCost) * REST_PER_MS, LONGEST_REST_MS);
-    lastCost = ended - began;
+    const { user, system } = process.cpuUsage(before);
+    const cost = (user + system) / 1000;
+    // One slow turn is a cold start; two in a row are the size of the work.
+    restUntil = performance.now() + Math.min(Math.min(cost, lastCost) * REST_PER_MS, LONGEST_REST_MS);
+    lastCost = cost;
   }
   return {
     request(): void {

@@ -7,9 +7,10 @@ test.each([
 ])('work that takes %i ms is done at most %i times in a minute of requests', (costMs, most) => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   let clock = 0;
-  const now = vi.spyOn(performance, 'now').mockImplementation(() => clock);
+  vi.spyOn(performance, 'now').mockImplementation(() => clock);
+  vi.spyOn(process, 'cpuUsage').mockReturnValue({ user: costMs * 1000, system: 0 });
   onTestFinished(() => {
-    now.mockRestore();
+    vi.restoreAllMocks();
     vi.useRealTimers();
   });
   const work = vi.fn(() => {

@@ -30,7 +30,9 @@ export function survey(state: RunState, moment: ViewMoment): Survey {
     tally: tally(state, view),
     parked: tasks.filter(needsPerson),
     backingOff: tasks.filter(({ cause }) => cause === 'back-off'),
-    waiting: tasks.filter((task) => task.state === 'waiting' && task.cause !== 'back-off'),
+    waiting: (view.stories.length > 0 ? view.stories : tasks).filter(
+      (task) => task.state === 'waiting' && task.cause !== 'back-off',
+    ),
   };
 }
 
@@ -48,6 +50,8 @@ export function frame(
   const running = [...state.running].filter(
     ({ task, step }) => stepOf(taskOf(state, task), step).rule.kind !== 'script',
   );
+  // A story keeps its row from one step to the next.
+  running.sort((a, b) => (taskOf(state, a.task).attempts[0] ?? 0) - (taskOf(state, b.task).attempts[0] ?? 0));
   const room = rows - head.length - alerts.length - foot.length - 2;
   const forParked = Math.min(parked.length * 2, Math.max(room - running.length, Math.floor(room / 2)));
   const active = within(running, room - forParked, 1, 'running', (shown) => activeLines(state, shown, moment, columns));

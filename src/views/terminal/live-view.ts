@@ -1,10 +1,11 @@
+import wrapAnsi from 'wrap-ansi';
 import { formatClock } from '../format.ts';
 import { narrate, type Told } from '../narrate.ts';
 import { throttle } from '../throttle.ts';
 import type { Source, Watcher } from '../watcher.ts';
 import { frame, survey } from './frame.ts';
 import { redraw } from './screen.ts';
-import { paint, type Span } from './style.ts';
+import { paint, type Span, widthOf } from './style.ts';
 
 const SOONEST_MS = 80;
 const TICK_MS = 1000;
@@ -53,14 +54,21 @@ export function liveView(stream: NodeJS.WriteStream, { state, moment }: Source):
   return {
     event(event): void {
       const told = narrate(event, state);
-      if (told && told.tone !== 'routine') {
-        const spans: Span[] = [[`${formatClock(event.at)} `, 'dim'], MARKS[told.tone], [` ${told.text}`]];
-        above.push(paint(spans, Number.POSITIVE_INFINITY, colour));
-      }
+      if (told && told.tone !== 'routine') above.push(...newsLines(event.at, told, stream.columns || 80, colour));
       isStale = true;
       if (event.type === 'controller-ended') close();
       else drawing.request();
     },
     close,
   };
+}
+
+/** Wrapped between words, under its own start. */
+function newsLines(at: number, { tone, text }: Told, columns: number, colour: boolean): string[] {
+  const clock = `${formatClock(at)} `;
+  const indent = ' '.repeat(clock.length + 2);
+  const room = Math.max(columns - indent.length, 20);
+  const [first, ...rest] = widthOf(text) <= room ? [text] : wrapAnsi(text, room).split('\n');
+  const spans: Span[] = [[clock, 'dim'], MARKS[tone], [` ${first}`]];
+  return [paint(spans, Number.POSITIVE_INFINITY, colour), ...rest.map((line) => indent + line)];
 }
