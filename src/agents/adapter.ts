@@ -45,6 +45,26 @@ export interface Launch {
   argv: string[];
   env: Environment;
   reader: ReaderSpec;
+  /** Set for a launch in interactive mode. */
+  tui?: TuiSpec;
+}
+
+/** A CLI that has the terminal reads no prompt from standard input, and prints no events. */
+export interface TuiSpec {
+  /** Where the command line says that the prompt is. */
+  promptFile: string;
+  /** For the adapter's `watchTui`. */
+  options: Json;
+}
+
+export interface TuiWatch {
+  /** What has happened since the last call, as lines for the StreamReader. It never throws. */
+  lines(): string[];
+  /** It is past any dialog that it opens with. */
+  hasStarted(): boolean;
+  isDialog(screen: string): boolean;
+  /** The ending of a session that never got past this screen. */
+  stuckAt(screen: string): Ending;
 }
 
 /** Plain data from which the runner builds a StreamReader. */
@@ -108,6 +128,8 @@ export interface Adapter {
   launch(request: AgentRequest): Launch;
   /** Takes the `reader.options` of a launch. */
   reader(options: Json): StreamReader;
+  /** Only for a CLI that has an interactive mode. */
+  watchTui?(options: Json): TuiWatch;
   /** The command line that opens `request.resume` for a person, where the CLI has one. */
   takeover?(request: AgentRequest): Pick<Launch, 'argv' | 'env'>;
   /** Untracked names, relative to `cwd`, that the CLI's sandbox puts there for a while. Git must not see them. */

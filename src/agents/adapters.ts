@@ -16,7 +16,7 @@ export function createReader(spec: ReaderSpec): StreamReader {
   return ofKind(spec.kind).reader(spec.options);
 }
 
-function ofKind(kind: string): Adapter {
+export function ofKind(kind: string): Adapter {
   const adapter = ADAPTERS.get(kind);
   if (adapter) return adapter;
   throw new UserError({

@@ -1,7 +1,7 @@
 import { isAbsolute, join } from 'node:path';
+import { isOnPath } from '../system/programs.ts';
 import type { Environment } from './adapter.ts';
 import { homeOf } from './environment.ts';
-import { isInstalled } from './probe.ts';
 
 /** Where the installed package managers keep downloads. Folders of programs and settings are left out on purpose. */
 export function packageCaches(env: Environment, platform = process.platform): string[] {
@@ -26,6 +26,6 @@ export function packageCaches(env: Environment, platform = process.platform): st
   };
   // A value such as `off` names no folder.
   return Object.entries(byProgram).flatMap(([program, folders]) =>
-    isInstalled(program, env) ? folders.filter(isAbsolute) : [],
+    isOnPath(program, env) ? folders.filter(isAbsolute) : [],
   );
 }

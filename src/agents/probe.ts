@@ -1,6 +1,4 @@
 import { execFile } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
 import type { Problem } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Environment } from './adapter.ts';
@@ -23,25 +21,11 @@ export function probe([program = '', ...args]: string[], env: Environment): Prom
   });
 }
 
-export function isInstalled(program: string, env: Environment): boolean {
-  const folders = program.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter);
-  return folders.some((folder) => isExecutable(resolve(folder, program)));
-}
-
 export function missingProgram(name: string, program: string, install: string): Problem {
   return {
     message: `The agent "${name}" cannot run: ${program} is not installed, or not on PATH.`,
     fix: `${install}, or set agents.${name}.command in .storyloop/config.yaml.`,
   };
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 export function sandboxProblem(name: string, cause: string, remedy: string): Problem {

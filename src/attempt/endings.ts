@@ -3,6 +3,8 @@ import type { Step } from '../loop/loop.ts';
 import { formatDuration } from '../views/format.ts';
 import type { ExitRecord } from './runner/job.ts';
 
+const OVER_BUDGET: Outcome = { kind: 'interrupted', reason: 'The budget ran out.' };
+
 /** The outcome that the way a process ended settles by itself. Undefined leaves it to the gate. */
 export function outcomeOfExit(exit: ExitRecord | undefined, step: Step, stallMs: number): Outcome | undefined {
   if (!exit) return { kind: 'interrupted', reason: 'Its pane went away, as in a reboot.' };
@@ -21,11 +23,12 @@ export function outcomeOfExit(exit: ExitRecord | undefined, step: Step, stallMs:
   if (exit.endedBy === 'stall') {
     return { kind: 'timed out', reason: `The agent was silent for ${formatDuration(stallMs)}, and was ended.` };
   }
+  if (exit.endedBy === 'budget') return OVER_BUDGET;
   switch (ending.kind) {
     case 'finished':
       return undefined;
     case 'over budget':
-      return { kind: 'interrupted', reason: 'The budget ran out.' };
+      return OVER_BUDGET;
     case 'session lost':
       return { kind: 'interrupted', reason: 'Its session could not be resumed.' };
     case 'crashed':

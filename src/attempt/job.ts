@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRequest, Launch, Place } from '../agents/adapter.ts';
 import { adapterFor, stubPaths } from '../agents/adapters.ts';
+import { checkMode } from '../agents/modes.ts';
 import type { AgentSettings } from '../config/config.ts';
-import { dollarsLeft } from '../core/budget.ts';
+import { budgetLeft } from '../core/budget.ts';
 import { ATTEMPT_FILES } from '../journal/audit.ts';
 import type { Variables } from '../loop/variables.ts';
 import { UserError } from '../problem.ts';
@@ -13,6 +15,8 @@ import type { Work } from './engine.ts';
 import { agentEnvironment } from './environment.ts';
 import { promptFor } from './prompt.ts';
 import type { Job } from './runner/job.ts';
+import { isPersonThere } from './takeover/presence.ts';
+import { saveSeat } from './takeover/seat.ts';
 
 /** What the runner is to start for an agent step or a command step. */
 export async function makeJob(work: Work, worktree: Leased, tmp: string, variables: Variables): Promise<Job> {
@@ -21,8 +25,13 @@ export async function makeJob(work: Work, worktree: Leased, tmp: string, variabl
   const input = step.kind === 'agent' ? promptFor(work, variables, tmp) : '';
   writeFileSync(join(work.dir, ATTEMPT_FILES.prompt), mask(step.run ?? input, secrets), { mode: 0o600 });
   const settings = settingsOf(work);
-  const launch: Launch = settings
-    ? adapterFor(settings).launch(await agentRequest(work, worktree, tmp, settings))
+  const misfits = settings && attempt.agent ? checkMode(step, attempt.agent.name, settings) : [];
+  if (misfits.length > 0) throw new UserError(misfits);
+  await waitForPerson(work);
+  const request = settings && (await agentRequest(work, worktree, tmp, settings));
+  if (request) saveSeat(work, worktree, request);
+  const launch: Launch = request
+    ? adapterFor(request.settings).launch(request)
     : {
         argv: ['/bin/sh', '-c', step.run ?? ''],
         env: await agentEnvironment(work, worktree, tmp, []),
@@ -34,9 +43,15 @@ export async function makeJob(work: Work, worktree: Leased, tmp: string, variabl
     cwd: worktree.projectDir,
     input,
     timeoutMs: step.timeoutMs,
+    budget: settings && budgetLeft(engine.journal.state, work.task),
     stallMs: settings && config.stallMs,
     secrets,
   };
+}
+
+/** A `retry` from another terminal frees a story whose worktree a person may still be in. */
+async function waitForPerson({ engine, attempt, signal }: Work): Promise<void> {
+  while (!signal.aborted && isPersonThere(engine.workspace.run, attempt.task)) await sleep(100);
 }
 
 /** Undefined where no agent makes the attempt. */
@@ -67,7 +82,7 @@ export async function agentRequest(
     tools: step.tools,
     outputSchema: step.output,
     resume: attempt.resume,
-    maxUsd: dollarsLeft(engine.journal.state, task),
+    maxUsd: budgetLeft(engine.journal.state, task).usd,
   };
 }
 

@@ -39,12 +39,15 @@ function capReached(budget: Budget, spent: Spending): keyof Budget | undefined {
   return (['usd', 'tokens', 'ms'] as const).find((cap) => spent[cap] >= (budget[cap] ?? Number.POSITIVE_INFINITY));
 }
 
-/** What is left of the tightest dollar cap on a task. */
-export function dollarsLeft(state: RunState, task: Task): number | undefined {
-  const storyCap = task.plan.kind === 'story' ? state.plan.storyBudget.usd : undefined;
-  const left = Math.min(
-    (state.settings.budget.usd ?? Number.POSITIVE_INFINITY) - state.spent.usd,
-    (storyCap ?? Number.POSITIVE_INFINITY) - task.spentSinceRetry.usd,
-  );
-  return Number.isFinite(left) ? left : undefined;
+/** What is left of the tightest dollar cap and the tightest token cap on a task. */
+export function budgetLeft(state: RunState, task: Task): Pick<Budget, 'usd' | 'tokens'> {
+  const storyBudget = task.plan.kind === 'story' ? state.plan.storyBudget : {};
+  const leftOf = (cap: 'usd' | 'tokens'): number | undefined => {
+    const left = Math.min(
+      (state.settings.budget[cap] ?? Number.POSITIVE_INFINITY) - state.spent[cap],
+      (storyBudget[cap] ?? Number.POSITIVE_INFINITY) - task.spentSinceRetry[cap],
+    );
+    return Number.isFinite(left) ? left : undefined;
+  };
+  return { usd: leftOf('usd'), tokens: leftOf('tokens') };
 }

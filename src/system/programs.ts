@@ -1,5 +1,5 @@
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
 
 const INSTALLERS = {
   'apt-get': 'apt-get install -y',
@@ -9,8 +9,10 @@ const INSTALLERS = {
   apk: 'apk add',
 };
 
-export function isOnPath(program: string): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((dir) => isExecutable(join(dir, program)));
+/** Whether a shell would find the program: by its path if it has a slash, or else on PATH. */
+export function isOnPath(program: string, env: NodeJS.ProcessEnv = process.env): boolean {
+  const folders = program.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter);
+  return folders.some((folder) => isExecutable(resolve(folder, program)));
 }
 
 /** The command that installs a system package on this machine. */
@@ -23,7 +25,7 @@ export function installCommand(name: string): string {
 function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
-    return true;
+    return statSync(file).isFile();
   } catch {
     return false;
   }

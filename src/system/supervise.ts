@@ -9,6 +9,8 @@ export interface Supervision {
   cwd: string;
   env: Record<string, string | undefined>;
   input?: string;
+  /** It reads and draws on our terminal, so only its standard error is passed on. */
+  sharesTerminal?: boolean;
   secrets: string[];
   mark: string;
   /** Aborting it ends the process. */
@@ -29,7 +31,7 @@ export interface Exit {
 /** How long to wait for the rest of the output, when a process that we cannot find holds the pipes open. */
 const DRAIN_MS = 500;
 
-/** Runs a process in a session of its own, so with no terminal. It resolves when nothing of its tree is left. */
+/** Runs a process in a session of its own, so with no controlling terminal. It resolves when nothing of its tree is left. */
 export async function supervise(task: Supervision): Promise<Exit> {
   const tree: Tree = { mark: task.mark };
   tie(tree);
@@ -46,15 +48,21 @@ export async function supervise(task: Supervision): Promise<Exit> {
 async function runTree(task: Supervision, tree: Tree): Promise<Exit> {
   const [program = '', ...args] = task.argv;
   const env = { ...task.env, PWD: task.cwd, [MARK_VARIABLE]: tree.mark };
-  const child = spawn(program, args, { cwd: task.cwd, env, detached: true });
+  const shared = task.sharesTerminal ? 'inherit' : 'pipe';
+  const child = spawn(program, args, { cwd: task.cwd, env, detached: true, stdio: [shared, shared, 'pipe'] });
   await once(child, 'spawn');
   tree.group = child.pid;
   tie(tree);
 
+  // The terminal tells only its own session of a new size.
+  if (task.sharesTerminal) process.on('SIGWINCH', () => child.kill('SIGWINCH'));
   // A process need not read its input.
-  child.stdin.on('error', () => {}).end(task.input);
+  child.stdin?.on('error', () => {}).end(task.input);
   const sources = ['stdout', 'stderr'] as const;
-  const finishers = sources.map((from) => readLines(child[from], task.secrets, (lines) => task.onLines(lines, from)));
+  const finishers = sources.flatMap((from) => {
+    const stream = child[from];
+    return stream ? readLines(stream, task.secrets, (lines) => task.onLines(lines, from)) : [];
+  });
   const closed = new Promise((resolve) => child.once('close', resolve));
 
   await new Promise((resolve) => {

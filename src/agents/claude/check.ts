@@ -1,8 +1,9 @@
 import type { AgentSettings } from '../../config/config.ts';
 import type { Problem } from '../../problem.ts';
+import { isOnPath } from '../../system/programs.ts';
 import type { Environment } from '../adapter.ts';
 import { fields, parseJson } from '../json.ts';
-import { ALLOW_NAMESPACES, isInstalled, missingProgram, probe, sandboxProblem } from '../probe.ts';
+import { ALLOW_NAMESPACES, missingProgram, probe, sandboxProblem } from '../probe.ts';
 import { LOG_IN } from './ending.ts';
 
 const OTHER_LOGINS = [
@@ -21,8 +22,7 @@ export async function checkClaude(name: string, settings: AgentSettings, env: En
 
 async function checkProgram(name: string, { command }: AgentSettings, env: Environment): Promise<Problem[]> {
   const [program = ''] = command;
-  if (!isInstalled(program, env))
-    return [missingProgram(name, program, 'Run `npm install -g @anthropic-ai/claude-code`')];
+  if (!isOnPath(program, env)) return [missingProgram(name, program, 'Run `npm install -g @anthropic-ai/claude-code`')];
   if (OTHER_LOGINS.some((variable) => env[variable])) return [];
   const { stdout } = await probe([...command, 'auth', 'status'], env);
   // Only a plain no counts: a wrapper or another version may not know the question.
@@ -32,7 +32,7 @@ async function checkProgram(name: string, { command }: AgentSettings, env: Envir
 
 async function checkSandbox(name: string, env: Environment): Promise<Problem[]> {
   if (process.platform !== 'linux') return [];
-  const missing = ['bwrap', 'socat'].filter((program) => !isInstalled(program, env));
+  const missing = ['bwrap', 'socat'].filter((program) => !isOnPath(program, env));
   if (missing.length > 0) {
     const install = 'Install bubblewrap and socat (`sudo apt-get install bubblewrap socat`)';
     return [sandboxProblem(name, `it needs ${missing.join(' and ')}.`, install)];

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Json } from '../../core/terms.ts';
 import type { AgentRequest } from '../adapter.ts';
+import { type Fields, fields } from '../json.ts';
 import { toolName } from '../tools.ts';
 import { configuredFolders, gitPointers, writableFolders } from '../writable.ts';
 
@@ -19,8 +20,8 @@ const ALLOW_MCP = {
   PreToolUse: [{ matcher: '^mcp__.*', hooks: [{ type: 'command', command: `echo '${JSON.stringify(ALLOW)}'` }] }],
 };
 
-/** The arguments that say what a session may do. A resumed session forgets them, so they are always given. */
-export function containment(request: AgentRequest): string[] {
+/** The arguments that say what a session may do. A resumed session forgets them, so they are always given. `more` are further settings. */
+export function containment(request: AgentRequest, more: Fields = {}): string[] {
   const { settings, access, tools = DEFAULT_TOOLS[access] } = request;
   const allow = [...allowedTools(request, tools), ...allowedFiles(request, tools)];
   const deny = access === 'read' ? [...NEVER, fileRule('Edit', request.place.worktree)] : NEVER;
@@ -35,7 +36,8 @@ export function containment(request: AgentRequest): string[] {
     JSON.stringify({
       permissions: { allow, deny },
       sandbox: sandboxSettings(request, allow.includes('Bash')),
-      ...(usesAnyMcpTool && { hooks: ALLOW_MCP }),
+      ...more,
+      hooks: { ...(usesAnyMcpTool && ALLOW_MCP), ...fields(more.hooks) },
     }),
   ];
 }

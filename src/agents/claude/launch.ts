@@ -1,8 +1,10 @@
+import { dirname, join, relative } from 'node:path';
 import type { Json } from '../../core/terms.ts';
 import type { AgentRequest, Environment, Launch } from '../adapter.ts';
 import { agentEnvironment } from '../environment.ts';
-import { fields } from '../json.ts';
+import { type Fields, fields } from '../json.ts';
 import { containment } from './containment.ts';
+import { tuiSettings } from './tui-hooks.ts';
 
 /** Linux refuses an argument of 128 KB. */
 const MAX_SCHEMA_BYTES = 100_000;
@@ -11,16 +13,9 @@ const FIT_FOR_SOCKETS = /^[\w./-]{1,60}$/;
 const SMALLEST_BUDGET = 0.0001;
 
 export function launchClaude(request: AgentRequest): Launch {
-  const { settings, resume, maxUsd, outputSchema } = request;
+  const { settings, resume, outputSchema } = request;
   return {
-    argv: [
-      ...settings.command,
-      // Partial messages carry the output token counts, and show that a long answer is not a stall.
-      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-      ...sessionArguments(request),
-      ...(maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxUsd, SMALLEST_BUDGET).toFixed(4)]),
-      ...schemaArguments(outputSchema),
-    ],
+    ...(settings.mode === 'interactive' ? interactive(request) : headless(request)),
     // A background task would keep the process alive after its result.
     env: { ...environment(request), CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
     reader: {
@@ -34,14 +29,40 @@ export function launchClaude(request: AgentRequest): Launch {
   };
 }
 
+function headless(request: AgentRequest): Pick<Launch, 'argv'> {
+  const { settings, maxUsd, outputSchema } = request;
+  return {
+    argv: [
+      ...settings.command,
+      // Partial messages carry the output token counts, and show that a long answer is not a stall.
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...sessionArguments(request),
+      ...(maxUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxUsd, SMALLEST_BUDGET).toFixed(4)]),
+      ...schemaArguments(outputSchema),
+    ],
+  };
+}
+
+function interactive(request: AgentRequest): Pick<Launch, 'argv' | 'tui'> {
+  const { settings, place } = request;
+  const [promptFile, hookLog] = [join(place.tmp, 'task.md'), join(place.tmp, '.hook-events')];
+  // Anyone can read a command line, and its length is limited. Claude attaches a file that is named with @.
+  const opening = `Your task is in @"${promptFile}" . Read all of it, and carry it out.`;
+  const checkout = join(dirname(place.gitCommonDir), relative(place.worktree, place.cwd));
+  return {
+    argv: [...settings.command, ...sessionArguments(request, tuiSettings(hookLog)), '--', opening],
+    tui: { promptFile, options: { hookLog, since: Date.now(), checkout } },
+  };
+}
+
 export function takeOverClaude(request: AgentRequest): Pick<Launch, 'argv' | 'env'> {
   return { argv: [...request.settings.command, ...sessionArguments(request)], env: environment(request) };
 }
 
-function sessionArguments(request: AgentRequest): string[] {
+function sessionArguments(request: AgentRequest, moreSettings?: Fields): string[] {
   const { model, effort, resume } = request;
   return [
-    ...containment(request),
+    ...containment(request, moreSettings),
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
     ...(resume ? ['--resume', resume.id] : ['--session-id', crypto.randomUUID()]),

@@ -12,6 +12,8 @@ const PRICES: [RegExp, Price][] = [
 ];
 const UNKNOWN_MODEL: Price = { input: 10, cached: 1, output: 50 };
 const CACHE_WRITE_PREMIUM = 1.25;
+/** A message comes again only while it streams, and far fewer than this stream at once. */
+const MESSAGES_REMEMBERED = 1000;
 const NOTHING: Usage = { usd: 0, tokens: 0 };
 
 export interface Meter {
@@ -33,6 +35,7 @@ export function claudeMeter(before: Json | undefined, price: Price | undefined):
   let settled = NOTHING;
   /** Estimated from the messages since then. */
   let pending = NOTHING;
+  let unnamed = 0;
 
   function count(id: string, model: string, update: Fields): void {
     const known = messages.get(id);
@@ -41,6 +44,7 @@ export function claudeMeter(before: Json | undefined, price: Price | undefined):
     const usage = estimate(counts, price ?? PRICES.find(([name]) => name.test(model))?.[1] ?? UNKNOWN_MODEL);
     pending = add(pending, subtract(usage, known?.usage ?? NOTHING));
     messages.set(id, { model, counts, usage });
+    if (messages.size > MESSAGES_REMEMBERED) messages.delete(messages.keys().next().value ?? '');
   }
 
   /** Claude saves its running total when it exits, so a killed process may or may not be part of it. */
@@ -55,7 +59,7 @@ export function claudeMeter(before: Json | undefined, price: Price | undefined):
   }
 
   return {
-    message: (message) => count(text(message.id) || `#${messages.size}`, text(message.model), fields(message.usage)),
+    message: (message) => count(text(message.id) || `#${++unnamed}`, text(message.model), fields(message.usage)),
     output: (id, usage) => count(id, messages.get(id)?.model ?? '', usage),
     result(result) {
       const total = { usd: amount(result.total_cost_usd), tokens: sumModels(result.modelUsage).tokens };

@@ -48,6 +48,12 @@ export function claudeReader(options: Json): StreamReader {
       case 'background_tasks_changed':
         subagentsRunning = list(event.tasks).some((task) => fields(task).task_type === 'local_agent');
         break;
+      case 'prompt':
+        signals.result = undefined;
+        break;
+      case 'cost':
+        meter.result(event);
+        break;
       case 'result':
         meter.result(event);
         signals.result = event;

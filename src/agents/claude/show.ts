@@ -32,6 +32,8 @@ function linesOf(event: Fields): string[] {
               .join('\n'),
         ),
       );
+    case 'prompt':
+      return sayLines(text(event.text)).map((line) => `: ${line}`);
     case 'api_retry':
       return [
         warningLine(

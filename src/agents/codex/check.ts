@@ -1,13 +1,14 @@
 import type { AgentSettings } from '../../config/config.ts';
 import type { Problem } from '../../problem.ts';
+import { isOnPath } from '../../system/programs.ts';
 import type { Environment } from '../adapter.ts';
-import { ALLOW_NAMESPACES, isInstalled, missingProgram, probe, sandboxProblem } from '../probe.ts';
+import { ALLOW_NAMESPACES, missingProgram, probe, sandboxProblem } from '../probe.ts';
 import { LOG_IN } from './ending.ts';
 import { configText } from './home.ts';
 
 export async function checkCodex(name: string, settings: AgentSettings, env: Environment): Promise<Problem[]> {
   const [program = ''] = settings.command;
-  if (!isInstalled(program, env)) return [missingProgram(name, program, 'Run `npm install -g @openai/codex`')];
+  if (!isOnPath(program, env)) return [missingProgram(name, program, 'Run `npm install -g @openai/codex`')];
   const found = await Promise.all([
     checkLogin(name, settings, env),
     settings.sandbox ? checkSandbox(name, settings, env) : [],

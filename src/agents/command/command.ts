@@ -1,12 +1,13 @@
+import { isOnPath } from '../../system/programs.ts';
 import type { Adapter, AgentRequest, Launch } from '../adapter.ts';
 import { agentEnvironment } from '../environment.ts';
-import { isInstalled, missingProgram } from '../probe.ts';
+import { missingProgram } from '../probe.ts';
 import { commandReader } from './reader.ts';
 
 /** Any CLI that takes its prompt on standard input. */
 export const command: Adapter = {
   async check(name, { command: [program = ''] }, env) {
-    return isInstalled(program, env) ? [] : [missingProgram(name, program, 'Install it')];
+    return isOnPath(program, env) ? [] : [missingProgram(name, program, 'Install it')];
   },
   launch,
   reader: commandReader,

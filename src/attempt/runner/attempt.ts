@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ending } from '../../agents/adapter.ts';
+import type { Ending, StreamReader } from '../../agents/adapter.ts';
 import { createReader } from '../../agents/adapters.ts';
 import { takeLock } from '../../lock.ts';
 import { startAwakeClock } from '../../system/awake-clock.ts';
@@ -9,9 +9,10 @@ import { newMark } from '../../system/process-tree.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
 import { readBlocked } from './blocked.ts';
 import { FILES, hasBegun, replaceFile } from './folder.ts';
-import type { Assignment, ExitRecord } from './job.ts';
+import type { Assignment, ExitRecord, Job } from './job.ts';
 import { maskedJson, openRecorder } from './recorder.ts';
 import type { Screen } from './screen.ts';
+import { openTui } from './tui.ts';
 
 type EndedBy = ExitRecord['endedBy'];
 
@@ -38,6 +39,7 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
   const reader = createReader(job.reader);
   const recorder = openRecorder(assignment, reader, screen);
   const clock = startAwakeClock();
+  const tui = job.tui && openTui(job, job.tui, clock);
   const startedAt = Date.now();
   const ending = new AbortController();
   let endedBy: EndedBy;
@@ -58,12 +60,21 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
       end();
     }
   };
+  const hear = (lines: string[], from: 'stdout' | 'stderr'): void => {
+    heardAt = clock.elapsed();
+    guarded(() => recorder.add(lines, from));
+  };
+  const hearTui = (): void => {
+    const lines = tui?.lines() ?? [];
+    if (lines.length > 0) hear(lines, 'stdout');
+  };
   const reasonToEnd = (): EndedBy => {
     const now = clock.elapsed();
     const over = reader.isOver();
     if (!over) busyAt = now;
     if (existsSync(join(dir, FILES.stop))) return 'stop';
-    if (now - busyAt >= LINGER_MS) return 'lingering';
+    if (tui ? tui.isDone(over) : now - busyAt >= LINGER_MS) return 'lingering';
+    if (!over && isSpent(job, reader)) return 'budget';
     if (now >= job.timeoutMs) return over ? 'lingering' : 'timeout';
     return !over && now - heardAt >= (job.stallMs ?? Infinity) ? 'stall' : undefined;
   };
@@ -77,6 +88,7 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
   replaceFile(join(dir, FILES.begun), mark);
   check();
   const ticker = setInterval(() => {
+    hearTui();
     guarded(recorder.flush);
     check();
   }, TICK_MS);
@@ -84,15 +96,14 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
     ? { code: null, signal: null }
     : await supervise({
         ...job,
+        ...tui?.supervision,
         mark,
         signal: ending.signal,
-        onLines(lines, from): void {
-          heardAt = clock.elapsed();
-          guarded(() => recorder.add(lines, from));
-        },
+        onLines: hear,
         onEnding: end,
       });
   clearInterval(ticker);
+  hearTui();
 
   if (failure) {
     fault = {
@@ -104,7 +115,8 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
   }
   guarded(recorder.close);
   const exit = { code, signal, stderrTail: recorder.stderrTail() };
-  const report = { ...reader.report(exit), ...(fault && { ending: fault }) };
+  const report = reader.report(exit);
+  report.ending = fault ?? (await tui?.failedStart(report.ending)) ?? report.ending;
   return {
     ...exit,
     startedAt,
@@ -114,4 +126,11 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
     blocked: readBlocked(job),
     report,
   };
+}
+
+function isSpent({ budget = {} }: Job, reader: StreamReader): boolean {
+  const { usd = Infinity, tokens = Infinity } = budget;
+  if (Math.min(usd, tokens) === Infinity) return false;
+  const { usage } = reader.progress();
+  return usage.usd >= usd || usage.tokens >= tokens;
 }

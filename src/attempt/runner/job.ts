@@ -1,4 +1,5 @@
-import type { AgentReport, Environment, ProcessExit, ReaderSpec } from '../../agents/adapter.ts';
+import type { AgentReport, Environment, ProcessExit, ReaderSpec, TuiSpec } from '../../agents/adapter.ts';
+import type { Budget } from '../../core/terms.ts';
 
 /** What the runner in a pane is to do. It holds secrets, so it reaches the runner through a socket and is never on disk. */
 export interface Job {
@@ -11,7 +12,11 @@ export interface Job {
   /** Written to standard input. */
   input: string;
   reader: ReaderSpec;
+  /** Set if the process gets the pane for its own interface. */
+  tui?: TuiSpec;
   timeoutMs: number;
+  /** The most that the attempt may use. The controller watches the budget too, but it may be down. */
+  budget?: Pick<Budget, 'usd' | 'tokens'>;
   /** How long the process may be silent; no limit if undefined. */
   stallMs?: number;
   /** Values to mask in all that is shown or kept. */
@@ -32,7 +37,7 @@ export interface ExitRecord extends ProcessExit {
   /** Less any time that the machine was asleep. */
   awakeMs: number;
   /** Set if the runner ended the process. `lingering`: its work was over, but it lived on. `hangup`: the pane or the machine went away. */
-  endedBy?: 'timeout' | 'stall' | 'stop' | 'lingering' | 'hangup';
+  endedBy?: 'timeout' | 'stall' | 'budget' | 'stop' | 'lingering' | 'hangup';
   /** The text of `$STORYLOOP_TMP/blocked.md`. */
   blocked?: string;
   report: AgentReport;

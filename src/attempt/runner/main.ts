@@ -6,7 +6,7 @@ import { openLifeline } from '../../system/lifeline.ts';
 import { endTree, type Tree } from '../../system/process-tree.ts';
 import { runAttempt } from './attempt.ts';
 import type { Assignment } from './job.ts';
-import { openScreen } from './screen.ts';
+import { NO_SCREEN, openScreen } from './screen.ts';
 
 const [mode, argument = ''] = process.argv.slice(2);
 if (mode === 'serve') await serve(argument);
@@ -14,14 +14,13 @@ if (mode === 'end') await Promise.all((JSON.parse(argument) as Tree[]).map(endTr
 process.exit();
 
 async function serve(address: string): Promise<void> {
-  const screen = openScreen();
   openLifeline();
   const controller = connect(address).on('error', () => {});
   const assignment = await receive(controller);
   // The controller removes it as soon as we connect, unless it died first.
   if (!assignment) return rmSync(address, { force: true });
   try {
-    await runAttempt(assignment, screen);
+    await runAttempt(assignment, assignment.job.tui ? NO_SCREEN : openScreen());
   } catch (error) {
     controller.write((error as Error).message);
   }

@@ -10,6 +10,9 @@ export interface Screen {
 const FRAME_SIZE = 8 * 1024;
 const CTRL_C = 3;
 
+/** For a pane that an agent's own interface has. */
+export const NO_SCREEN: Screen = { show() {}, flush() {} };
+
 export function openScreen(): Screen {
   // After a hangup there is no terminal, and the record must still be written.
   process.stdout.on('error', () => {});

@@ -37,6 +37,13 @@ export const STEERING: CommandSpec[] = [
     load: () => import('../reject.ts'),
   },
   {
+    usage: 'takeover <story>',
+    summary: "stop a story's agent, go on in its session yourself, and hand it back",
+    options: { '--abandoned <remains>': '' },
+    examples: ['takeover 2.3'],
+    load: () => import('../takeover.ts'),
+  },
+  {
     usage: 'clean',
     summary: 'remove worktrees and old runs that hold no undelivered work',
     options: JSON_OUTPUT,

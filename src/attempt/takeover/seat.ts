@@ -1,0 +1,59 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentRequest, Environment } from '../../agents/adapter.ts';
+import { stepToTakeOver } from '../../core/requests.ts';
+import { attemptOf, type RunState, type Task } from '../../core/state.ts';
+import { attemptDir, type RunPaths } from '../../journal/paths.ts';
+import { readRecord } from '../../workspace/files.ts';
+import { type Leased, recordFile, type WorktreeRecord } from '../../workspace/worktree.ts';
+import type { Work } from '../engine.ts';
+
+/**
+ * `seat.json`: how an attempt's agent was set up, so that a person can sit down in its place.
+ * The worktree pool belongs to the controller, so a second process cannot work this out again.
+ */
+export interface Seat {
+  agent: string;
+  step: string;
+  /** Its `env` has only what storyloop added to the user's, and so no secret. */
+  request: AgentRequest;
+  /** What storyloop put in the attempt's private folder, by name. */
+  files: Record<string, string>;
+  lease: { name: string; file: string };
+}
+
+const SEAT_FILE = 'seat.json';
+const GIT_FILES = ['.git-ignores', '.git-config'];
+
+export function saveSeat({ engine, attempt, dir }: Work, worktree: Leased, request: AgentRequest): void {
+  const added = Object.entries(request.env).filter(([name, value]) => engine.workspace.env[name] !== value);
+  const seat: Seat = {
+    agent: attempt.agent?.name ?? '',
+    step: attempt.step,
+    request: { ...request, env: Object.fromEntries(added) },
+    files: Object.fromEntries(GIT_FILES.map((name) => [name, readFileSync(join(request.place.tmp, name), 'utf8')])),
+    lease: { name: worktree.record.lease.name, file: recordFile(worktree) },
+  };
+  writeFileSync(join(dir, SEAT_FILE), JSON.stringify(seat), { mode: 0o600 });
+}
+
+/** The seat of the last agent at the step to take over, with its session. Undefined if its worktree is gone. */
+export function findSeat(run: RunPaths, state: RunState, task: Task): Seat | undefined {
+  const attempts = task.attempts.map((id) => attemptOf(state, id)).reverse();
+  const step = stepToTakeOver(state, task)?.rule.id;
+  for (const attempt of [...attempts.filter((each) => each.step === step), ...attempts]) {
+    const seat = readRecord<Seat>(join(attemptDir(run, attempt), SEAT_FILE));
+    if (!seat) continue;
+    if (readRecord<WorktreeRecord>(seat.lease.file)?.lease?.name !== seat.lease.name) return undefined;
+    return { ...seat, request: { ...seat.request, resume: attempt.end?.session } };
+  }
+  return undefined;
+}
+
+/** The agent's request again, on the person's environment and with a new private folder: the old one is gone. */
+export function takeSeat({ request, files }: Seat, tmp: string, env: Environment): AgentRequest {
+  const moved = (text: string): string => text.replaceAll(request.place.tmp, () => tmp);
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(tmp, name), moved(content));
+  const added = Object.fromEntries(Object.entries(request.env).map(([name, value]) => [name, moved(value)]));
+  return { ...request, place: { ...request.place, tmp }, env: { ...env, ...added } };
+}

@@ -1,0 +1,193 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { apiError, usageLimit } from '../rig/model-server.ts';
+import { personRuns, processes } from '../rig/person.ts';
+import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
+import { until } from '../rig/sprint.ts';
+
+async function interactiveSprint({ config = {}, ...options } = {}) {
+  const sprint = await realSprint({ ...options, config: { agents: { claude: { mode: 'interactive' } }, ...config } });
+  sprint.answerDialogs();
+  return sprint;
+}
+
+/** A reply that the model holds back until the test gives it. */
+function heldReply() {
+  const held = {};
+  const given = new Promise((give) => Object.assign(held, { give }));
+  held.asked = new Promise((asked) => {
+    held.reply = () => {
+      asked();
+      return given;
+    };
+  });
+  return held;
+}
+
+test('the TUI does a story with the same gates, sandbox and counting', async () => {
+  const secret = 'sk-service-7c41e9a02b6d';
+  const sprint = await interactiveSprint({ env: { SERVICE_API_KEY: secret } });
+  const stray = join(sprint.dir, 'stray');
+  sprint.script(
+    '1-1-a dev',
+    { tool: 'Write', input: { file_path: stray, content: 'x' } },
+    { shell: `${WORK.dev}; touch broken ${stray}; echo "key=$SERVICE_API_KEY"` },
+    { text: 'first-answer' },
+    { shell: 'rm broken' },
+  );
+
+  await sprint.exits(0, 'run');
+
+  const [first, second] = sprint.attempts('dev');
+  expect(sprint.history()).toEqual(['claude 1 gate failed', 'claude 2 passed', 'claude 1 passed']);
+  expect(sprint.requests()[0].text).toContain('cc_entrypoint=cli');
+  expect(sprint.requests('1-1-a dev')[3].text).toMatch(/first-answer.*<evidence>/);
+  expect(second.end.session.id).toBe(first.end.session.id);
+  expect(existsSync(stray)).toBe(false);
+  // The TUI also asks for a title, which the server answers apart from the script.
+  const titles = (await sprint.status()).usage.tokens / 1250 - sprint.requests().length;
+  expect([0, 1, 2, 3]).toContain(titles);
+  expect(sprint.runFiles()).toContain('key=[masked]');
+  expect(sprint.runFiles()).not.toContain(secret);
+  expect((await processes()).filter(({ command }) => command.includes(sprint.top))).toEqual([]);
+});
+
+test.each([
+  ['a folder that is not trusted', (sprint) => sprint.answerDialogs({ trust: false }), /trust/i],
+  ['a first start', () => {}, /first-run/],
+])('the dialog of %s pauses the run, with what to do', async (_, prepare, shown) => {
+  const sprint = await realSprint({ config: { agents: { claude: { mode: 'interactive' } } } });
+  prepare(sprint);
+
+  const { all } = await sprint.exits(3, 'run');
+  expect(sprint.attempts('dev')[0].end.outcome.reason).toMatch(shown);
+  expect(all).toContain('Run `claude` once in');
+  sprint.answerDialogs();
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.history('dev')).toEqual(['claude 1 environment', 'claude 1 passed']);
+});
+
+test('a usage limit is waited out, and a bad key pauses the run', async () => {
+  const sprint = await interactiveSprint({ subscription: true });
+  let resetsAt = 0;
+  const limit = () => {
+    resetsAt = Math.ceil(Date.now() / 1000) + 5;
+    return usageLimit('claude', resetsAt);
+  };
+  sprint.script('1-1-a dev', limit, ...Array(9).fill(apiError(401, 'authentication_error', 'invalid token')));
+
+  expect((await sprint.exits(3, 'run')).all).toContain('claude auth login');
+
+  expect(sprint.history()).toEqual(['claude 1 usage limit', 'claude 1 environment']);
+  expect(sprint.attempts()[0].end.outcome.resetsAt).toBe(resetsAt * 1000);
+});
+
+test('a token cap stops the TUI in flight, also for what a subagent uses', async () => {
+  const sprint = await interactiveSprint();
+  sprint.script('1-1-a dev', { tool: 'Agent', input: { description: 'Look', prompt: 'for one step: `look`' } });
+  sprint.script('look', { shell: 'true', usage: { input_tokens: 100_000 } }, { hang: true });
+
+  await sprint.exits(3, 'run', '--budget', '0.05Mtok');
+
+  expect(sprint.history()).toEqual(['claude 1 interrupted']);
+  expect((await sprint.status()).usage.tokens).toBeGreaterThan(100_000);
+});
+
+test("a step's own mode, timeout and result hold in the TUI", async () => {
+  const step =
+    '---\nmode: interactive\naccess: read\noutput: {type: array}\ntimeout: 15s\nattempts: 2\n---\nList them.\n';
+  const sprint = await realSprint();
+  sprint.write('.storyloop/steps/25-list.md', step);
+  sprint.commit();
+  sprint.answerDialogs();
+  sprint.script('1-1-a list', { hang: true }, { text: '[1, 2]' });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.attempts('list').map(({ end }) => end.outcome)).toMatchObject([
+    { kind: 'timed out' },
+    { output: [1, 2] },
+  ]);
+  const entrypoint = (label) => /cc_entrypoint=([\w-]+)/.exec(sprint.requests(label)[0].text)[1];
+  expect(['1-1-a dev', '1-1-a list'].map(entrypoint)).toEqual(['sdk-cli', 'cli']);
+});
+
+test("a project's Stop hook can send Claude back to work", async () => {
+  const command = `grep -q '"stop_hook_active":true' || { sleep 1; echo Not yet >&2; exit 2; }`;
+  const settings = JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } });
+  const sprint = await interactiveSprint({
+    files: { ...readyForDev('1-1-a').files, '.claude/settings.json': settings },
+  });
+  sprint.script('1-1-a dev', { text: 'Too early.' }, { shell: WORK.dev });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.history('dev')).toEqual(['claude 1 passed']);
+});
+
+test('a TUI outlives its controller, and is adopted', async () => {
+  const sprint = await interactiveSprint();
+  const held = heldReply();
+  sprint.script('1-1-a dev', held.reply);
+  const controller = sprint.cli('run');
+  await held.asked;
+  controller.kill('SIGKILL');
+  await controller;
+
+  const resumed = sprint.exits(0, 'resume');
+  held.give({ shell: WORK.dev });
+  await resumed;
+
+  expect(sprint.history('dev')).toEqual(['claude 1 passed']);
+  expect(sprint.requests('1-1-a dev')).toHaveLength(2);
+});
+
+test('someone who only watches holds nothing up', async () => {
+  const sprint = await interactiveSprint();
+  const held = heldReply();
+  sprint.script('1-1-a dev', held.reply);
+  const run = sprint.exits(0, 'run');
+  await held.asked;
+  await (await personRuns(sprint, 'attach')).see('Your task is in');
+
+  held.give({ shell: WORK.dev });
+  await run;
+});
+
+test.each([
+  ['/exit', (person, hasEnded) => person.submit('/exit', hasEnded)],
+  ['detaching', (person) => person.press('C-b', 'd')],
+])('a person who is typing when the turn ends keeps the session until %s', async (_, leave) => {
+  const sprint = await interactiveSprint();
+  const held = heldReply();
+  sprint.script('1-1-a dev', held.reply, { shell: WORK.dev }, { text: 'later-answer' });
+  const run = sprint.exits(0, 'run');
+  await held.asked;
+  const person = await personRuns(sprint, 'attach');
+  await person.see('If you type here');
+  // tmux counts in seconds, and attaching is activity too.
+  await until(async () => {
+    await person.press('BSpace');
+    const [attached, active] = (
+      await sprint.tmux('list-clients', '-F', '#{client_created} #{client_activity}')
+    ).stdout.split(' ');
+    expect(active).not.toBe(attached);
+  });
+  await person.type('use ta');
+
+  held.give({ text: 'Tabs or spaces?' });
+  await person.see('Tabs or spaces?');
+  await person.submit('bs please', () => sprint.requests().length > 1);
+  await person.see('later-answer');
+  await person.resize(97);
+  await until(async () => expect(await person.screen()).toMatch(/^─{97}\n❯[^\n]*\n─{97}$/m));
+  expect(sprint.history()).toEqual(['claude 1 undefined']);
+  await leave(person, async () => !(await person.screen()).includes('later-answer'));
+  await until(() => expect(sprint.history('dev')).toEqual(['claude 1 passed']));
+  await person.closeTerminal();
+  await run;
+
+  expect(sprint.requests()[1].text).toContain('use tabs please');
+});
