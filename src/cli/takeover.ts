@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { adapterFor } from '../agents/adapters.ts';
+import { filesIn } from '../agents/tail.ts';
 import { postGuard, type Remains } from '../attempt/takeover/guard.ts';
 import { arrive } from '../attempt/takeover/presence.ts';
 import { findSeat, type Seat, takeSeat } from '../attempt/takeover/seat.ts';
@@ -130,7 +131,9 @@ async function clearUp(task: string, remains: Remains): Promise<number> {
   if (remains.pid) await hangUp(remains.pid);
   if (!leave) return 0;
   const isBusy = (): boolean => [...stateOf(run).running].some((attempt) => attempt.task === task);
-  while (isLocked(run.writerLock) && taskOf(stateOf(run), task).takenOver && isBusy()) await sleep(LOOK_EVERY_MS);
+  const isStopping = (): boolean =>
+    filesIn(run.inbox).some((file) => file.endsWith('.json')) || (taskOf(stateOf(run), task).takenOver && isBusy());
+  while (isLocked(run.writerLock) && isStopping()) await sleep(LOOK_EVERY_MS);
   handBack(run, task, remains);
   return 0;
 }

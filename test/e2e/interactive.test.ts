@@ -45,9 +45,10 @@ test('the TUI does a story with the same gates, sandbox and counting', async () 
   expect(sprint.requests('1-1-a dev')[3].text).toMatch(/first-answer.*<evidence>/);
   expect(second.end.session.id).toBe(first.end.session.id);
   expect(existsSync(stray)).toBe(false);
-  // The TUI also asks for a title, which the server answers apart from the script.
-  const titles = (await sprint.status()).usage.tokens / 1250 - sprint.requests().length;
-  expect([0, 1, 2, 3]).toContain(titles);
+  // The TUI also asks for titles, and the reply to one may come too late for it.
+  const counted = (await sprint.status()).usage.tokens / 1250;
+  expect(counted).toBeGreaterThanOrEqual(sprint.requests().length);
+  expect(counted).toBeLessThanOrEqual(sprint.rig.server.replies());
   expect(sprint.runFiles()).toContain('key=[masked]');
   expect(sprint.runFiles()).not.toContain(secret);
   expect((await processes()).filter(({ command }) => command.includes(sprint.top))).toEqual([]);

@@ -101,7 +101,10 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
 
   test.skipIf(process.platform !== 'linux')('does not start if its sandbox cannot', async () => {
     const sprint = await realSprint();
-    const failing = '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2\nexit 1\n';
+    // Codex brings a bwrap of its own, for when the system's does not answer to --help.
+    const failing = `#!/bin/sh
+      case $1 in --help | --version) PATH=/usr/bin:/bin exec bwrap "$@" ;; esac
+      echo "bwrap: No permissions to create new namespace" >&2; exit 1`;
     writeFileSync(join(sprint.rig.root, 'bin/bwrap'), failing, { mode: 0o755 });
 
     const { stderr } = await run(sprint, 2);
@@ -111,40 +114,41 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
   });
 });
 
-test.for([['1-1-a'], ['1-1-a', '1-2-b', '1-3-c']])(
-  'kill -9 of Claude in a command leaves no stub or lock: %j',
-  async (keys) => {
-    const sprint = await realSprint(readyForDev(...keys));
-    const state = join(sprint.env.HOME, '.local/state/storyloop');
-    const named = (name) =>
-      readdirSync(state, { recursive: true })
-        .filter((path) => path.endsWith(name))
-        .map((path) => join(state, path));
-    for (const key of keys)
-      sprint.script(`${key} dev`, { shell: 'touch waiting; sleep 600' }, { shell: `rm waiting; ${WORK.dev}` });
+test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i at once', async (count) => {
+  const keys = ['1-1-a', '1-2-b', '1-3-c'].slice(0, count);
+  const sprint = await realSprint(readyForDev(...keys));
+  const state = join(sprint.env.HOME, '.local/state/storyloop');
+  const named = (name) =>
+    readdirSync(state, { recursive: true })
+      .filter((path) => path.endsWith(name))
+      .map((path) => join(state, path));
+  for (const key of keys)
+    sprint.script(`${key} dev`, { shell: 'touch waiting; sleep 600' }, { shell: `rm waiting; ${WORK.dev}` });
 
-    const run = sprint.exits(0, 'run');
-    await until(() => expect(named('/waiting')).toHaveLength(keys.length));
-    expect(sprint.exists('.git/config.lock')).toBe(process.platform === 'linux');
-    const ours = (await processes()).filter(
-      ({ command }) => command.startsWith('claude -p') && command.includes(sprint.top),
-    );
-    expect(ours).toHaveLength(keys.length);
-    for (const { pid } of ours) process.kill(pid, 'SIGKILL');
-    await run;
+  const run = sprint.exits(3, 'run');
+  await until(() => expect(named('/waiting')).toHaveLength(keys.length));
+  expect(sprint.exists('.git/config.lock')).toBe(process.platform === 'linux');
+  const ours = (await processes()).filter(
+    ({ command }) => command.startsWith('claude -p') && command.includes(sprint.top),
+  );
+  expect(ours).toHaveLength(keys.length);
+  // No later session must be needed to clear up.
+  await sprint.exits(0, 'pause');
+  for (const { pid } of ours) process.kill(pid, 'SIGKILL');
+  await run;
 
-    expect(sprint.attempts('dev').filter(({ end }) => end.outcome.kind === 'crashed')).toHaveLength(keys.length);
-    const isStub = (file) => statSync(file).size === 0 && (statSync(file).mode & 0o777) === 0o444;
-    const inGit = readdirSync(join(sprint.dir, '.git'), { recursive: true }).map((path) =>
-      join(sprint.dir, '.git', path),
-    );
-    expect([...named(''), ...inGit].filter(isStub)).toEqual([]);
-    expect(
-      sprint
-        .git('ls-files')
-        .split('\n')
-        .filter((path) => /^\.(?!storyloop)/.test(path)),
-    ).toEqual([]);
-    sprint.git('config', 'storyloop.test', 'works');
-  },
-);
+  expect(sprint.attempts('dev').filter(({ end }) => end.outcome.kind === 'crashed')).toHaveLength(keys.length);
+  const isStub = (file) => statSync(file).size === 0 && (statSync(file).mode & 0o777) === 0o444;
+  const inGit = readdirSync(join(sprint.dir, '.git'), { recursive: true }).map((path) =>
+    join(sprint.dir, '.git', path),
+  );
+  expect([...named(''), ...inGit].filter(isStub)).toEqual([]);
+  await sprint.exits(0, 'resume');
+  expect(
+    sprint
+      .git('ls-files')
+      .split('\n')
+      .filter((path) => /^\.(?!storyloop)/.test(path)),
+  ).toEqual([]);
+  sprint.git('config', 'storyloop.test', 'works');
+});

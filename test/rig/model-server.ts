@@ -43,6 +43,8 @@ export async function startModelServer(script) {
     url: `http://127.0.0.1:${server.address().port}`,
     port: server.address().port,
     requests,
+    /** How many replies were sent, to side requests too. */
+    replies: () => replies,
     close() {
       server.closeAllConnections();
       server.close();

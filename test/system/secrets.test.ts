@@ -27,6 +27,11 @@ test('finds secrets by name and in URLs, and leaves ordinary values', () => {
   ]);
 });
 
+test.each(['\n', '\r\n', '\r'])('reads an env file whose lines end in %j', (end) => {
+  const file = ['# note', 'A_KEY=first-secret-1', 'PORT=80', 'B_KEY="second-secret-2"'].join(end);
+  expect(knownSecrets({}, [file])).toEqual(['first-secret-1', 'second-secret-2']);
+});
+
 test('masked JSON is still JSON, without the secret', () => {
   fc.assert(
     fc.property(fc.string(), (middle) => {
