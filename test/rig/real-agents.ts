@@ -2,28 +2,14 @@
 // no variable, no login and, where the system has network namespaces, no network but the way to the model.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
-import { waitForLock } from 'fs-native-extensions';
 import { onTestFinished } from 'vitest';
 import { startModelServer } from './model-server.ts';
+import { installTools, TOOLS } from './tools.ts';
 
-const TOOLS = fileURLToPath(new URL('../tools', import.meta.url));
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin';
 const DUMMY_KEY = 'dummy-key-for-the-scripted-model';
 const IS_ROOT = process.getuid() === 0;
@@ -70,23 +56,6 @@ export async function realAgents(script, { subscription = false } = {}) {
   };
   const enter = await privateNetwork(root, server.port);
   return { root, home, env, server, isolated: enter.length > 0, offline: (argv) => [...enter, ...argv] };
-}
-
-async function installTools() {
-  const { dependencies } = JSON.parse(readFileSync(join(TOOLS, 'package.json'), 'utf8'));
-  const isInstalled = ([name, version]) => {
-    const manifest = join(TOOLS, 'node_modules', name, 'package.json');
-    return existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version;
-  };
-  // Test files run side by side, and a second `npm ci` would remove what the first is installing.
-  const lock = openSync(join(TOOLS, '.install.lock'), 'w');
-  try {
-    await waitForLock(lock);
-    if (!Object.entries(dependencies).every(isInstalled))
-      await execa('npm', ['ci', '--no-audit', '--no-fund'], { cwd: TOOLS });
-  } finally {
-    closeSync(lock);
-  }
 }
 
 /** The words that start a program in a network whose only way out leads, through a Unix socket, to the model. */

@@ -30,6 +30,10 @@ export async function follow(dir: string, following: Following): Promise<ExitRec
   return record;
 }
 
+export function isAtWork(dir: string): boolean {
+  return readExit(dir) === undefined && isLocked(join(dir, FILES.lock));
+}
+
 function waitForRunner(dir: string, { on, signal, disconnected }: Following): Promise<void> {
   let starting = disconnected !== undefined;
   // `begun` is read before the lock: a runner that has begun holds the lock for as long as it lives.

@@ -13,7 +13,14 @@ export interface Runner {
 }
 
 /** They keep the runner's memory small under a flood of output. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--single-threaded', '--expose-gc'];
+const NODE_FLAGS = [
+  '--max-semi-space-size=1',
+  '--no-opt',
+  '--no-sparkplug',
+  '--optimize-for-size',
+  '--single-threaded',
+  '--expose-gc',
+];
 const CHECK_MS = 250;
 const MOST_CHECKS = 240;
 
