@@ -14,8 +14,9 @@ const programs = {
 /** Bundles each program apart, split so that a command loads only the code it uses. */
 export async function build(outdir) {
   rmSync(outdir, { recursive: true, force: true });
-  await Promise.all(
-    Object.entries(programs).map(([name, entry]) =>
+  await Promise.all([
+    buildPage(outdir),
+    ...Object.entries(programs).map(([name, entry]) =>
       esbuild.build({
         absWorkingDir: root,
         entryPoints: { [name]: entry },
@@ -35,5 +36,22 @@ export async function build(outdir) {
         logLevel: 'warning',
       }),
     ),
-  );
+  ]);
+}
+
+/** page.js and page.css, which `storyloop ui` puts into one document. */
+function buildPage(outdir) {
+  return esbuild.build({
+    absWorkingDir: root,
+    entryPoints: [
+      { in: 'src/views/page/browser/main.tsx', out: 'page' },
+      { in: 'src/views/page/browser/styles/page.css', out: 'page' },
+    ],
+    outdir,
+    tsconfig: 'tsconfig.browser.json',
+    bundle: true,
+    minify: true,
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    logLevel: 'warning',
+  });
 }

@@ -1,0 +1,66 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { findRun } from '../journal/paths.ts';
+import { UserError } from '../problem.ts';
+import { oneLine } from '../text/plain.ts';
+import { type Feed, openFeed } from '../views/page/feed.ts';
+import { openBrowser } from '../views/page/open-browser.ts';
+import { writeWhole } from '../workspace/files.ts';
+import { print, printJson } from './report.ts';
+
+interface Options {
+  port?: string;
+  open: boolean;
+  export?: string;
+  details?: boolean;
+  json?: boolean;
+}
+
+export default async function ui(id: string | undefined, options: Options): Promise<void> {
+  if (options.details && options.export === undefined)
+    throw new UserError({ message: '--details is for an export.', fix: 'storyloop ui --export FILE --details' });
+  const port = parsePort(options.port ?? '0');
+  const feed = openFeed(findRun(process.cwd(), id), id !== undefined);
+  await (options.export === undefined ? serve(feed, port, options) : save(feed, resolve(options.export), options));
+}
+
+async function serve(feed: Feed, port: number, { open, json }: Options): Promise<void> {
+  const { servePage } = await import('../views/page/server.ts');
+  const { url, ticketUrl } = await servePage(feed, port);
+  // On one line, as a program that reads it cannot wait for the end of the output.
+  if (json) print(JSON.stringify({ run: feed().paths.id, url, pid: process.pid }));
+  else print(`${url}\nWhoever has this address can steer the run. Ctrl-C closes the page and leaves the run as it is.`);
+  if (open && !json && process.stdout.isTTY) openBrowser(ticketUrl);
+}
+
+async function save(feed: Feed, file: string, { details = false, json }: Options): Promise<void> {
+  const fix = 'Name another file, such as: storyloop ui --export run.html';
+  if (holdsSomethingElse(file)) throw new UserError({ file, message: 'It exists, and is not a web page.', fix });
+  const { exportPage } = await import('../views/page/export.ts');
+  const present = feed();
+  const html = await exportPage(present, details);
+  try {
+    writeWhole(file, html);
+  } catch (error) {
+    throw new UserError({ file, message: `It cannot be written (${(error as NodeJS.ErrnoException).code}).`, fix });
+  }
+  if (json) return printJson({ run: present.paths.id, file, details });
+  const holds = details
+    ? 'It holds prompts, transcripts, diffs and test output: read it before you share it.'
+    : 'It holds no prompts, transcripts, diffs or test output. --details adds them.';
+  print(`Wrote ${oneLine(file)}\n${holds}`);
+}
+
+function holdsSomethingElse(file: string): boolean {
+  if (!existsSync(file)) return false;
+  const stats = statSync(file);
+  return !stats.isFile() || (stats.size > 0 && !readFileSync(file, 'utf8').startsWith('<!doctype html>'));
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new UserError({
+    message: `--port takes a number up to 65535, not "${text}".`,
+    fix: 'storyloop ui --port 7700',
+  });
+}

@@ -1,0 +1,39 @@
+import type { Stamped } from '../../core/events.ts';
+import { type RunState, stepOf, taskOf } from '../../core/state.ts';
+import type { LogLine, PageAttempt } from './model.ts';
+
+/** What the page shows of a journal and the run's state does not keep. */
+export interface History {
+  /** An item is replaced and never changed, so that an unchanged one is known at a glance. */
+  attempts: Map<number, PageAttempt>;
+  log: LogLine[];
+  phases: Map<string, string | undefined>;
+  busyLanes: Set<PageAttempt['lane']>;
+}
+
+export function emptyHistory(): History {
+  return { attempts: new Map(), log: [], phases: new Map(), busyLanes: new Set() };
+}
+
+export function record(history: History, event: Stamped, state: RunState): void {
+  if (event.type === 'task-added') history.phases.set(event.task.key, state.phase);
+  if (event.type === 'logged') history.log.push({ at: event.elapsed, text: event.text, phase: event.phase === true });
+  if (event.type === 'attempt-started') {
+    const { id, task, step, number, agent, elapsed } = event;
+    const lane = stepOf(taskOf(state, task), step).rule.kind === 'land' ? 'landing' : freeLane(history);
+    history.busyLanes.add(lane);
+    history.attempts.set(id, { id, task, step, number, agent, lane, from: elapsed, outcome: 'running' });
+  }
+  if (event.type === 'attempt-ended') {
+    const started = history.attempts.get(event.id);
+    if (!started) return;
+    history.busyLanes.delete(started.lane);
+    history.attempts.set(event.id, { ...started, to: event.elapsed, outcome: event.outcome.kind, usage: event.usage });
+  }
+}
+
+function freeLane({ busyLanes }: History): number {
+  let lane = 0;
+  while (busyLanes.has(lane)) lane++;
+  return lane;
+}

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { createSprint } from '../rig/sprint.ts';
+import { node, serve, tabHolds, visit } from './rig.ts';
+
+const MARKUP = '</script><img src=x onerror=alert(1)><!--<script>';
+const TITLE = 'Show <img src=x onerror=alert(2)> </script> $(id)';
+const SECRET = 'sk-live-4f9a8b7c6d5e';
+
+/** A story that is parked on failing tests, with a word of its own in each kind of text. */
+async function parkedSprint() {
+  const sprint = await createSprint({
+    env: { PAYMENT_API_KEY: SECRET },
+    config: { verify: ['test ! -e broken || { echo "in-$(echo tests) at $PWD"; exit 1; }'] },
+    files: { '_bmad-output/planning-artifacts/epics.md': `## Epic 1: Kites\n\n### Story 1.1: ${TITLE}\n\nText.\n` },
+  });
+  sprint.puppet.on('dev', (call) => {
+    call.work();
+    call.print(`in-transcript ${MARKUP}\n`);
+    call.write('broken', `in-diff ${MARKUP} ${SECRET}\n`);
+  });
+  await sprint.exits(3, 'run', '--note', 'in-prompt');
+  const save = async (...flags) => {
+    const file = join(sprint.root, 'run.html');
+    await sprint.exits(0, 'ui', '--export', file, ...flags);
+    return { html: readFileSync(file, 'utf8'), url: pathToFileURL(file).href };
+  };
+  return { sprint, save };
+}
+
+test('markup in titles and agent output stays text and secrets are masked, live and in an export', async () => {
+  const { sprint, save } = await parkedSprint();
+  const exported = await save('--details');
+  expect(exported.html).not.toContain(SECRET);
+
+  for (const url of [(await serve(sprint)).url, exported.url]) {
+    const page = await visit(url);
+    await node(page, TITLE).click();
+    await page.getByRole('dialog').getByRole('link', { name: 'dev', exact: true }).click();
+    await tabHolds(page, 'Transcript', `in-transcript ${MARKUP}`);
+    await tabHolds(page, 'Diff', `+in-diff ${MARKUP} [masked]`);
+    await tabHolds(page, 'Tests', 'in-tests');
+    await tabHolds(page, 'Prompt', 'in-prompt');
+    expect(await page.locator('img').count()).toBe(0);
+  }
+});
+
+test('a plain export has no prompt, transcript, diff, test output or path, and no way to steer', async () => {
+  const { sprint, save } = await parkedSprint();
+  expect((await sprint.story('1-1-a')).reason).toContain(`in-tests at ${sprint.root}`);
+  const { html, url } = await save();
+  for (const word of ['in-prompt', 'in-transcript', 'in-diff', 'in-tests', sprint.root])
+    expect(html).not.toContain(word);
+
+  const page = await visit(url);
+  await node(page, TITLE, 'parked').click();
+  await tabHolds(page, 'Gate', 'verifyfails');
+  await tabHolds(page, 'Transcript', 'Left out of this copy.');
+  expect(await page.locator('.controls').count()).toBe(0);
+
+  const board = sprint.read('.storyloop/config.yaml');
+  expect((await sprint.exits(2, 'ui', '--export', '.storyloop/config.yaml')).stderr).toContain('is not a web page');
+  expect(sprint.read('.storyloop/config.yaml')).toBe(board);
+});

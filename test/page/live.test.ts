@@ -1,0 +1,136 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { cliPath, createSprint, until } from '../rig/sprint.ts';
+import { node, press, runIs, serve, tabHolds, visit } from './rig.ts';
+
+const TWO = { board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' } };
+
+test('the page follows the demo to its end, and shows what each attempt did', { timeout: 300_000 }, async () => {
+  const sprint = await createSprint();
+  const demo = { dir: join(sprint.root, 'demo'), env: sprint.env };
+  await sprint.exits(0, 'demo', demo.dir, '--detach');
+  const cli = (command) =>
+    execa(process.execPath, [cliPath(), command], { cwd: demo.dir, env: demo.env, extendEnv: false });
+  onTestFinished(async () => void (await cli('stop')));
+  // Paused, so that the demo cannot be over before the browser has started.
+  await cli('pause');
+  const page = await visit((await serve(demo)).url);
+  await node(page, 'Print the almanac', 'waiting').waitFor();
+  await press(page, 'Resume');
+
+  await node(page, 'Print the almanac', 'done').waitFor({ timeout: 240_000 });
+  await runIs(page, 'Done');
+  expect(await page.locator('.progress .figure').textContent()).toBe('5 of 5');
+  await page.getByRole('link', { name: '1.1 review, attempt 1: gate failed' }).click();
+  await tabHolds(page, 'Gate', 'the phase is negative');
+  await page.getByRole('dialog').getByRole('link', { name: 'dev' }).click();
+  await tabHolds(page, 'Transcript', 'Wrote src/phase.js');
+  await tabHolds(page, 'Prompt', '1-1-find-the-phase');
+  await tabHolds(page, 'Tests', 'the moon is new');
+  await tabHolds(page, 'Diff', '+export function');
+});
+
+test('a parked story is answered by keyboard at phone width, and the run resumed', async () => {
+  const sprint = await createSprint(TWO);
+  sprint.puppet.on('1-1-a dev', (call) =>
+    call.prompt.includes('Use Stripe') ? call.work() : call.block('Which provider?'),
+  );
+  await sprint.exits(3, 'run');
+  const page = await visit((await serve(sprint)).url, { viewport: { width: 360, height: 700 } });
+  await page.locator('main > :first-child', { hasText: 'Which provider?' }).waitFor();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+
+  await node(page, '1.1').press('Enter');
+  await page.getByRole('dialog').waitFor();
+  await page.keyboard.press('Escape');
+  await page.locator('.node:focus', { hasText: '1.1' }).waitFor();
+  await page.locator('dialog').waitFor({ state: 'detached' });
+  await page.getByLabel('Your answer').fill('Use Stripe');
+  await page.keyboard.press('Control+Enter');
+  await page.getByRole('button', { name: 'Resume' }).press('Enter');
+
+  await runIs(page, 'Done');
+  expect(sprint.subjects()).toEqual(['feat(1-1-a): a', 'feat(1-2-b): b']);
+});
+
+test('a transcript grows live, and the run is paused, and stopped even with its controller dead', async () => {
+  const sprint = await createSprint();
+  const held = sprint.puppet.hold('dev');
+  const controller = sprint.cli('run');
+  const call = await held;
+  const ui = await serve(sprint);
+  const page = await visit(ui.url);
+  await node(page, '1.1', 'running').click();
+  for (const line of ['first words', 'later words']) {
+    call.print(`${line}\n`);
+    await tabHolds(page, 'Transcript', line);
+  }
+  await press(page, 'Close');
+  await press(page, 'Pause');
+  await runIs(page, 'Paused');
+  await press(page, 'Resume');
+  await runIs(page, 'Running');
+
+  controller.kill('SIGKILL');
+  await runIs(page, 'Interrupted');
+  await press(page, 'Stop');
+  await call.gone;
+  await until(() => expect(sprint.events().at(-1).type).toBe('controller-ended'));
+  await page.getByText('The run was stopped.').waitFor();
+
+  ui.child.kill();
+  await page.getByRole('alert').filter({ hasText: 'Not live' }).waitFor();
+});
+
+test('a story is retried from a step and another skipped, and the page moves on to a newer run', async () => {
+  const sprint = await createSprint({ ...TWO, needs: { '1-1-a': [], '1-2-b': [] } });
+  sprint.puppet.on('dev', (call) => call.block('Stuck'));
+  await sprint.exits(3, 'run');
+  const page = await visit((await serve(sprint)).url);
+  const pinned = await visit((await serve(sprint, '1')).url);
+  const card = (key) => page.getByRole('article', { name: key });
+
+  await card('1-1-a').getByLabel('Step to retry from').selectOption('create');
+  await press(card('1-1-a'), 'Retry');
+  await node(page, '1.1', 'waiting').waitFor();
+  await press(card('1-2-b'), 'Skip');
+  await node(page, '1.2', 'skipped').waitFor();
+  expect(sprint.events().slice(-2)).toMatchObject([
+    { type: 'retried', task: '1-1-a', from: 'create' },
+    { type: 'skipped', task: '1-2-b' },
+  ]);
+
+  sprint.puppet.on('dev', (call) => call.work());
+  await sprint.exits(0, 'run', '1.1');
+  await page.getByText('Run 2 ·').waitFor();
+  await pinned.getByText('An earlier run').waitFor();
+  expect(await pinned.getByRole('button', { name: 'Resume' }).count()).toBe(0);
+});
+
+test('a workflow is drawn as its steps, and its approval is rejected and then given', async () => {
+  const step = (fields) => `---\nscope: run\n${fields}\n---\n`;
+  const files = {
+    'release/10-build.md': step('run: echo built'),
+    'release/20-sign-off.md': step('ask: Ship it?'),
+    'release/30-ship.md': step('run: echo shipped'),
+  };
+  const sprint = await createSprint({ board: null, files });
+  await sprint.exits(3, 'run', '--loop', './release');
+  const page = await visit((await serve(sprint)).url);
+  await node(page, 'build', 'done').waitFor();
+  await node(page, 'ship', 'waiting').waitFor();
+
+  await page.getByLabel('Why you reject it').fill('Not on a Friday');
+  await press(page, 'Reject');
+  await page.getByText('Rejected: Not on a Friday').waitFor();
+  await press(page, 'Retry');
+  await press(page, 'Resume');
+  await page.getByText('Ship it?').waitFor();
+  await runIs(page, 'Unfinished');
+  await press(page, 'Approve');
+  await press(page, 'Resume');
+  await runIs(page, 'Done');
+  await node(page, 'ship', 'done').click();
+  await tabHolds(page, 'Transcript', 'shipped');
+});
