@@ -71,7 +71,7 @@ function spread(values) {
 
 /** A made-up run, 80% done, in which this process plays the controller. `advance` ends an attempt and starts one. */
 export async function startLargeRun(dir, stories) {
-  const runDir = join(dir, '.storyloop/runs/1-bench');
+  const runDir = join(dir, '.storyloop/runs/1');
   mkdirSync(runDir, { recursive: true });
   const outfile = join(dir, 'journal.cjs');
   await esbuild.build({ entryPoints: [join(root, 'src/journal/write.ts')], outfile, bundle: true, platform: 'node' });
@@ -130,7 +130,7 @@ function largePlan(stories) {
   }));
   const settings = { jobs: 4, flagRoutes: [], budget: {}, branch: 'main' };
   const routing = { routes: [], defaultAgent: 'claude', storyBudget: {} };
-  return { id: '1-bench', title: `${stories} stories`, flows: { story }, tasks, settings, ...routing };
+  return { id: '1', title: `${stories} stories`, flows: { story }, tasks, settings, ...routing };
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

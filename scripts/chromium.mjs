@@ -18,5 +18,6 @@ export async function startUi(cli, { cwd, env, args = [] }) {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const [line] = await Promise.race([once(createInterface({ input: child.stdout }), 'line'), once(child, 'exit')]);
+  if (!String(line).includes('"url"')) throw new Error('storyloop ui did not start.');
   return { url: JSON.parse(line).url, child };
 }

@@ -56,11 +56,12 @@ test('a plain export has no prompt, transcript, diff, test output or path, and n
 
   const page = await visit(url);
   await node(page, TITLE, 'parked').click();
+  await page.getByRole('dialog').getByRole('link', { name: 'dev', exact: true }).click();
   await tabHolds(page, 'Gate', 'verifyfails');
   await tabHolds(page, 'Transcript', 'Left out of this copy.');
   expect(await page.locator('.controls').count()).toBe(0);
 
-  const board = sprint.read('.storyloop/config.yaml');
+  const config = sprint.read('.storyloop/config.yaml');
   expect((await sprint.exits(2, 'ui', '--export', '.storyloop/config.yaml')).stderr).toContain('is not a web page');
-  expect(sprint.read('.storyloop/config.yaml')).toBe(board);
+  expect(sprint.read('.storyloop/config.yaml')).toBe(config);
 });

@@ -134,3 +134,25 @@ test('a workflow is drawn as its steps, and its approval is rejected and then gi
   await node(page, 'ship', 'done').click();
   await tabHolds(page, 'Transcript', 'shipped');
 });
+
+test("a script's calls are shown by phase, with its log and result, and an export keeps only their labels", async () => {
+  const script = `export const meta = { name: 'audit', description: 'Looks around' };
+    phase('Scan');
+    log('two files to read');
+    await parallel([() => agent('Read a.js', { label: 'first file' }), () => agent('in-prompt: read b.js')]);
+    phase('Verify');
+    await agent('Check it', { label: 'verdict' });
+    return 'all is well';`;
+  const sprint = await createSprint({ board: null, files: { 'audit.js': script } });
+  sprint.puppet.on(/./, (call) => call.print('Nothing found.\n'));
+  await sprint.exits(0, 'workflow', 'audit.js');
+  const page = await visit((await serve(sprint)).url);
+  await node(page.locator('.group', { hasText: 'Scan' }), 'in-prompt', 'done').waitFor();
+  await node(page.locator('.group', { hasText: 'Verify' }), 'verdict', 'done').waitFor();
+  await page.getByRole('region', { name: 'Log' }).getByText('two files to read').waitFor();
+  await page.getByRole('region', { name: 'Result' }).getByText('all is well').waitFor();
+
+  await sprint.exits(0, 'ui', '--export', 'run.html');
+  expect(sprint.read('run.html')).toContain('first file');
+  expect(sprint.read('run.html')).not.toMatch(/in-prompt|all is well|two files to read/);
+});

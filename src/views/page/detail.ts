@@ -6,10 +6,10 @@ import { openRepository } from '../../git/repository.ts';
 import { ATTEMPT_FILES, type Audit } from '../../journal/audit.ts';
 import { readDefinition } from '../../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
-import { reopenWorkspace } from '../../launch/reopen.ts';
 import { formatBytes } from '../../limits.ts';
-import { mask } from '../../system/secrets.ts';
+import { knownSecrets, mask } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
+import { envFileTexts, findCompanions } from '../../workspace/companions.ts';
 import { readRecord } from '../../workspace/files.ts';
 import type { AttemptDetail } from './model.ts';
 
@@ -80,12 +80,15 @@ async function readDiff(run: RunPaths, { before, after }: NonNullable<Audit['tre
   return `${diff.slice(0, limit)}\n[${formatBytes(diff.length - limit)} left out. For all of it: git diff ${before} ${after}]`;
 }
 
-const secretsByRun = new WeakMap<RunPaths, string[]>();
+const secretsByRun = new WeakMap<RunPaths, Promise<string[]>>();
 
-async function secretsOf(run: RunPaths): Promise<string[]> {
-  const secrets =
-    secretsByRun.get(run) ??
-    (await reopenWorkspace(await openRepository(run.projectDir), run, readDefinition(run))).secrets;
+function secretsOf(run: RunPaths): Promise<string[]> {
+  const secrets = secretsByRun.get(run) ?? findSecrets(run);
   secretsByRun.set(run, secrets);
   return secrets;
+}
+
+async function findSecrets(run: RunPaths): Promise<string[]> {
+  const repo = await openRepository(run.projectDir);
+  return knownSecrets(process.env, envFileTexts(repo, await findCompanions(repo, readDefinition(run).config.copy)));
 }

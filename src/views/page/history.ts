@@ -7,16 +7,18 @@ export interface History {
   /** An item is replaced and never changed, so that an unchanged one is known at a glance. */
   attempts: Map<number, PageAttempt>;
   log: LogLine[];
-  phases: Map<string, string | undefined>;
+  /** A script's calls are numbered as they come, since their keys are hashes. */
+  callNumbers: Map<string, number>;
   busyLanes: Set<PageAttempt['lane']>;
 }
 
 export function emptyHistory(): History {
-  return { attempts: new Map(), log: [], phases: new Map(), busyLanes: new Set() };
+  return { attempts: new Map(), log: [], callNumbers: new Map(), busyLanes: new Set() };
 }
 
 export function record(history: History, event: Stamped, state: RunState): void {
-  if (event.type === 'task-added') history.phases.set(event.task.key, state.phase);
+  if (event.type === 'task-added' && event.task.kind === 'call' && !history.callNumbers.has(event.task.key))
+    history.callNumbers.set(event.task.key, history.callNumbers.size + 1);
   if (event.type === 'logged') history.log.push({ at: event.elapsed, text: event.text, phase: event.phase === true });
   if (event.type === 'attempt-started') {
     const { id, task, step, number, agent, elapsed } = event;

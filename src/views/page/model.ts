@@ -16,7 +16,7 @@ export interface Snapshot {
 
 export interface PageRun
   extends Pick<RunView, 'title' | 'state' | 'reason' | 'next' | 'startedAt' | 'branch' | 'jobs' | 'usage' | 'budget'>,
-    Pick<RunView, 'resting' | 'delivery' | 'notices' | 'phase'> {
+    Pick<RunView, 'resting' | 'delivery' | 'notices' | 'phase' | 'result'> {
   id: string;
   project: string;
   controlled: boolean;
@@ -30,6 +30,8 @@ export interface PageTask
   activity?: string;
   /** The phase in which a script made this call. */
   phase?: string;
+  /** A call with no label is named by the start of its prompt. */
+  titleQuotesPrompt?: boolean;
   steps: PageStep[];
   /** What a person may ask of it now, and the steps that it may start from. */
   offers: Offer[];

@@ -35,8 +35,7 @@ function redactTask(task: PageTask): PageTask {
   const { key, kind, number, epic, needs, state, step, cause, commit, delivered, usage, steps } = task;
   return {
     ...{ key, kind, number, epic, needs, state, step, cause, commit, delivered, usage, steps },
-    // A call with no label is named by the start of its prompt.
-    title: kind === 'call' ? key : withoutPaths(task.title),
+    title: task.titleQuotesPrompt ? 'Call' : withoutPaths(task.title),
     phase: task.phase && withoutPaths(task.phase),
     reason: state === 'waiting' ? task.reason : '',
     remarks: task.remarks.map((remark) => ({ kind: remark.kind, text: '' })),

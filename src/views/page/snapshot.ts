@@ -9,6 +9,9 @@ import { observe, type TaskView, viewRun } from '../run-view.ts';
 import type { History } from './history.ts';
 import type { Offer, PageTask, Snapshot } from './model.ts';
 
+/** More than any title is made from. */
+const PROMPT_START = 2000;
+
 export function takeSnapshot(paths: RunPaths, state: RunState, history: History, latest: boolean): Snapshot {
   // A command that journals a request holds the lock for a moment too.
   const controlled = !state.controllerEnded && isLocked(paths.writerLock);
@@ -21,6 +24,7 @@ export function takeSnapshot(paths: RunPaths, state: RunState, history: History,
       ...{ id: paths.id, project: basename(paths.projectDir), state: view.state, controlled, latest },
       ...{ title, reason, next, startedAt, branch, jobs, usage, budget, resting, delivery, phase },
       notices: [...notices],
+      result: view.result,
     },
     tasks: [...state.tasks.keys()].flatMap((key) => byKey.get(key) ?? []).map((task) => pageTask(state, history, task)),
     attempts: [...history.attempts.values()].map((attempt) => {
@@ -40,12 +44,21 @@ function pageTask(state: RunState, history: History, view: TaskView): PageTask {
     reason: plain(view.reason),
     needs: [...needs],
     activity: view.attempt?.activity,
-    phase: history.phases.get(key),
+    ...(kind === 'call' && callFields(task, history)),
     steps: [...task.steps.values()].map(({ rule: { id, kind, role, needs }, status }) => ({
       ...{ id, kind, role, needs },
       status,
     })),
     ...whatMayBeAsked(state, task, view),
+  };
+}
+
+function callFields({ plan }: Task, history: History): Pick<PageTask, 'number' | 'phase' | 'titleQuotesPrompt'> {
+  const { prompt = '', phase } = (plan.call ?? {}) as { prompt?: string; phase?: string };
+  return {
+    number: `#${history.callNumbers.get(plan.key)}`,
+    phase,
+    titleQuotesPrompt: oneLine(prompt.slice(0, PROMPT_START)).startsWith(plan.title),
   };
 }
 

@@ -5,7 +5,7 @@ import { Attention, needsPerson } from './attention.tsx';
 import { Costs } from './costs.tsx';
 import { Graphs } from './graphs.tsx';
 import { Header } from './header.tsx';
-import { Log, Notes } from './notes.tsx';
+import { Log, Notes, Result } from './notes.tsx';
 import { Overview } from './overview.tsx';
 import { Panel } from './panel.tsx';
 import { useSelection } from './selection.ts';
@@ -41,6 +41,7 @@ function Run({ snapshot }: { snapshot: Snapshot }): VNode {
       <main class={run.controlled && !exported ? 'live' : undefined}>
         <Attention snapshot={snapshot} />
         <Overview snapshot={snapshot} />
+        {run.result != null && <Result value={run.result} />}
         <Graphs snapshot={snapshot} />
         <Timeline snapshot={snapshot} />
         <Log log={log} />

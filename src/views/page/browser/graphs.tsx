@@ -1,18 +1,20 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { formatDollars, formatDuration } from '../../format.ts';
+import { formatCost, formatDuration } from '../../format.ts';
 import type { PageTask, Snapshot } from '../model.ts';
 import { Graph, type GraphNode } from './graph.tsx';
-import { Card, Meter, Tally } from './parts.tsx';
+import { Card, Meter, Tally, useFirst } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { capital, durationOf, mainSteps, STEP_TONES, standing, toneOf, unitsOf } from './words.ts';
+import { capital, durationOf, mainSteps, STEP_TONES, standing, type Tone, toneOf, unitsOf } from './words.ts';
 
 /** A larger sprint is drawn epic by epic, and only the epics at work are unfolded. */
 const MOST_IN_ONE_GRAPH = 24;
+const URGENCY: Tone[] = ['parked', 'running', 'failed', 'waiting', 'done', 'skipped'];
 
 export function Graphs({ snapshot }: { snapshot: Snapshot }): VNode {
-  const { tasks } = snapshot;
   const { name } = unitsOf(snapshot);
+  // A script is its run, and the heading says how that stands.
+  const tasks = snapshot.tasks.filter(({ kind }) => name !== 'Calls' || kind === 'call');
   const [only] = tasks;
   const small = tasks.length <= MOST_IN_ONE_GRAPH;
   if (only && tasks.length === 1 && name === 'Steps') {
@@ -79,8 +81,21 @@ function Group(props: { name: string; tasks: PageTask[]; after: string[]; small:
         )}
         <Meter tones={tones} />
       </button>
-      {open && <Graph nodes={tasks.map(taskNode)} />}
+      {open && (tasks[0]?.kind === 'call' ? <Calls calls={tasks} /> : <Graph nodes={tasks.map(taskNode)} />)}
     </div>
+  );
+}
+
+/** Of many calls, those that most deserve a look come first. */
+function Calls({ calls }: { calls: PageTask[] }): VNode {
+  const urgency = (call: PageTask): number => URGENCY.indexOf(toneOf(call));
+  const sorted = calls.length > MOST_IN_ONE_GRAPH ? calls.toSorted((a, b) => urgency(a) - urgency(b)) : calls;
+  const [shown, more] = useFirst(sorted, MOST_IN_ONE_GRAPH);
+  return (
+    <>
+      <Graph nodes={shown.map(taskNode)} />
+      {more}
+    </>
   );
 }
 
@@ -90,7 +105,7 @@ function taskNode(task: PageTask): GraphNode {
     ...{ id: key, needs, number, title, href: linkTo(key) },
     tone: toneOf(task),
     standing: standing(task),
-    figure: usage.usd > 0 ? formatDollars(usage) : usage.ms > 0 ? formatDuration(usage.ms) : '',
+    figure: formatCost(usage) || (usage.ms > 0 ? formatDuration(usage.ms) : ''),
     hint: [title, reason.split('\n', 1)[0]].filter(Boolean).join('\n'),
   };
 }

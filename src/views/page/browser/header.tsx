@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../format.ts';
 import type { PageRun } from '../model.ts';
 import { Badge } from './parts.tsx';
 import { exported } from './source.ts';
@@ -8,7 +9,13 @@ import { capital, RUN_TONES } from './words.ts';
 
 export function Header({ run, attemptsRunning }: { run: PageRun; attemptsRunning: boolean }): VNode {
   const started = new Date(run.startedAt).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-  const facts = [`Run ${Number.parseInt(run.id, 10)}`, started, run.branch && `to ${run.branch}`, run.phase];
+  const facts = [
+    `Run ${Number.parseInt(run.id, 10)}`,
+    started,
+    run.branch && `to ${run.branch}`,
+    count(run.jobs, 'job'),
+    run.state !== 'done' && run.phase,
+  ];
   const kind = exported ? 'Exported copy' : !run.latest && 'An earlier run, to read only';
   // Agents outlive a controller that died, so an interrupted run may still have some to stop.
   const stoppable = run.controlled ? run.state !== 'done' : attemptsRunning;

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
+import type { Json } from '../../../core/terms.ts';
 import { formatDuration } from '../../format.ts';
 import type { LogLine, Snapshot } from '../model.ts';
 import { Card, useFirst } from './parts.tsx';
@@ -49,7 +50,7 @@ export const Log = memo(({ log }: { log: LogLine[] }): VNode | null => {
     <Card title="Log" aside={first > 0 && <span class="legend">the last {MOST_LOG_LINES} lines</span>}>
       <ol class="log" {...tail}>
         {log.slice(first).map(({ at, text, phase }, index) => (
-          <li key={first + index}>
+          <li key={first + index} class="log-line">
             <span class="quiet">{formatDuration(at)}</span>
             {phase ? <strong>{text}</strong> : <span>{text}</span>}
           </li>
@@ -58,3 +59,12 @@ export const Log = memo(({ log }: { log: LogLine[] }): VNode | null => {
     </Card>
   );
 });
+
+/** What a script returned. */
+export function Result({ value }: { value: Json }): VNode {
+  return (
+    <Card title="Result">
+      <pre class="log">{typeof value === 'string' ? value : JSON.stringify(value, undefined, 2)}</pre>
+    </Card>
+  );
+}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Budget } from '../../../core/terms.ts';
-import { count, formatDollars, formatDuration, formatTokens } from '../../format.ts';
+import { formatDollars, formatDuration, formatTokens } from '../../format.ts';
 import type { Snapshot } from '../model.ts';
 import { Resting } from './attention.tsx';
 import { Meter, Tally } from './parts.tsx';
@@ -42,7 +42,7 @@ export function Overview({ snapshot }: { snapshot: Snapshot }): VNode {
           cap={cap('ms', formatDuration)}
           note={`${formatDuration(worked)} of work`}
         />
-        <Figure name="Attempts" value={String(attempts.length)} note={`${failed} failed · ${count(run.jobs, 'job')}`} />
+        <Figure name="Attempts" value={String(attempts.length)} note={`${failed} failed`} />
       </dl>
       <Resting run={run} />
     </section>

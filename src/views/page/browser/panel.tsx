@@ -8,7 +8,7 @@ import { clearSelection, linkTo } from './selection.ts';
 import { canSteer, TaskControls } from './steering.tsx';
 import { mainSteps, OUTCOME_TONES, shortName, standing, toneOf } from './words.ts';
 
-/** One task, and one of its attempts: the latest unless another is chosen. */
+/** One task, and one of its attempts: the latest at its present step, unless another is chosen. */
 export function Panel({
   snapshot,
   task,
@@ -24,7 +24,10 @@ export function Panel({
     dialog.current?.showModal();
   }, []);
   const attempts = snapshot.attempts.filter((attempt) => attempt.task === task.key);
-  const chosen = attempts.find(({ id }) => id === attemptId) ?? attempts.at(-1);
+  const chosen =
+    attempts.find(({ id }) => id === attemptId) ??
+    attempts.findLast(({ step }) => step === task.step) ??
+    attempts.at(-1);
   const ahead =
     task.state === 'done'
       ? []

@@ -85,7 +85,11 @@ export function TaskControls({ run, task }: { run: PageRun; task: PageTask }): V
   const approves = offers.includes('approve');
   const answers = offers.includes('answer');
   const parked = task.state === 'parked';
-  const label = approves ? 'Why you reject it (optional)' : parked ? 'Your answer' : 'Guidance for the next attempt';
+  const label = approves
+    ? 'Why you reject it (optional)'
+    : parked
+      ? 'Your answer or guidance'
+      : 'Guidance for the next attempt';
   const answer = async (): Promise<void> => {
     if (!answers || !text.trim()) return;
     if (await ask({ type: 'answered', task: key, text }, 'The next attempt will be given this.')) setText('');
@@ -130,7 +134,7 @@ export function TaskControls({ run, task }: { run: PageRun; task: PageTask }): V
             Retry
           </button>
           <select aria-label="Step to retry from" value={from} onInput={(event) => setFrom(event.currentTarget.value)}>
-            <option value="">{offers.includes('retry') ? 'where it stopped' : 'from a step…'}</option>
+            <option value="">{offers.includes('retry') ? 'this step' : 'from…'}</option>
             {restarts.map((step) => (
               <option key={step} value={step}>
                 from {step}
