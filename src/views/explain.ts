@@ -19,6 +19,8 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
   if (!('cause' in standing)) return { reason: '' };
   switch (standing.cause) {
     case 'failure':
+      // A resume runs the script again, as it has been edited.
+      if (task === state.script) return { reason: standing.reason, next: 'storyloop resume' };
       return {
         reason: standing.reason,
         next: askedForHelp(state, task) ? `storyloop answer ${key} "…"` : `storyloop retry ${key}`,
@@ -44,7 +46,10 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
     case 'back-off':
       return { reason: `Tries again at ${clockTime(standing.until)}, after an error of the model's service.` };
     case 'takeover':
-      return { reason: 'A person has taken it over.', next: `storyloop retry ${key}` };
+      return {
+        reason: 'A person has taken it over. It goes on when they leave that session.',
+        next: `storyloop takeover ${key}`,
+      };
     case 'halt':
       return { reason: 'Waits for the run to be resumed.' };
     case 'job':

@@ -4,7 +4,7 @@ import { clip } from '../gates/evidence.ts';
 import { oneLine } from '../text/plain.ts';
 import { clockTime, gist } from './explain.ts';
 import { count, formatClock, formatCost, formatDuration, joined } from './format.ts';
-import { nameOf } from './run-view.ts';
+import { labelOf } from './run-view.ts';
 
 /** An event in a person's words. */
 export interface Told {
@@ -13,13 +13,16 @@ export interface Told {
   text: string;
 }
 
+/** Before the name of its task is put in front. */
+type Said = Told & { step?: string };
+
 /** `state` has the event folded in. The cost does not depend on the size of the run. */
 export function narrate(event: Stamped, state: RunState): Told | undefined {
   const told = describe(event, state);
   if (!told) return undefined;
-  const task = state.tasks.get(subjectOf(event, state).task ?? '');
-  const name = event.type === 'logged' ? undefined : task && nameOf(task.plan);
-  return { tone: told.tone, text: oneLine(joined(' ', name, told.text)) };
+  const task = event.type === 'logged' ? undefined : state.tasks.get(subjectOf(event, state).task ?? '')?.plan;
+  const step = told.step === undefined ? '' : `${task?.kind === 'call' ? '' : ` ${told.step}`}:`;
+  return { tone: told.tone, text: oneLine(`${task ? labelOf(task) : ''}${step} ${told.text}`) };
 }
 
 export function timedLine(event: Stamped, { text }: Told): string {
@@ -33,27 +36,29 @@ export function subjectOf(event: Stamped, state: RunState): { task?: string; ste
   return { task: 'task' in event ? event.task : undefined, step: 'step' in event ? event.step : undefined };
 }
 
-function describe(event: Stamped, state: RunState): Told | undefined {
+function describe(event: Stamped, state: RunState): Said | undefined {
   switch (event.type) {
     case 'run-started':
       return { tone: 'routine', text: `Run ${event.plan.id} started: ${clip(event.plan.title, 200)}` };
     case 'attempt-started': {
       if (stepOf(taskOf(state, event.task), event.step).rule.kind === 'land') return undefined;
       const [agent, again] = [event.agent && `on ${event.agent.name}`, event.number > 1 && `(attempt ${event.number})`];
-      return { tone: 'routine', text: joined(' ', `${event.step}: started`, agent, again) };
+      return { tone: 'routine', step: event.step, text: joined(' ', 'started', agent, again) };
     }
     case 'attempt-ended':
       return describeEnd(event, state);
     case 'condition-judged':
-      return event.holds ? undefined : { tone: 'routine', text: `${event.step}: passed over, by its condition` };
+      return event.holds ? undefined : { tone: 'routine', step: event.step, text: 'passed over, by its condition' };
     case 'approval-asked':
-      return { tone: 'needs you', text: `${event.step}: waits for approval: ${gist(event.question)}` };
+      return { tone: 'needs you', step: event.step, text: `waits for approval: ${gist(event.question)}` };
     case 'step-parked':
-      return { tone: 'needs you', text: `${event.step}: parked: ${gist(event.reason)}` };
+      return { tone: 'needs you', step: event.step, text: `parked: ${gist(event.reason)}` };
     case 'replayed':
       return { tone: 'news', text: 'The landed commits were put on top of your own, and have new ids.' };
-    case 'delivered':
-      return { tone: 'routine', text: `Delivered to ${state.settings.branch}: ${clip(event.tasks.join(', '), 200)}` };
+    case 'delivered': {
+      const committed = clip(event.tasks.filter((key) => taskOf(state, key).commit).join(', '), 200);
+      return committed ? { tone: 'routine', text: `Delivered to ${state.settings.branch}: ${committed}` } : undefined;
+    }
     case 'delivery-blocked':
       return { tone: 'needs you', text: `Not delivered: ${gist(event.reason)} Fix: ${event.fix}` };
     case 'noticed':
@@ -83,11 +88,11 @@ function describe(event: Stamped, state: RunState): Told | undefined {
   }
 }
 
-function describeEnd({ id, outcome, ms, usage }: AttemptEnd, state: RunState): Told {
+function describeEnd({ id, outcome, ms, usage }: AttemptEnd, state: RunState): Said {
   const attempt = attemptOf(state, id);
   const task = taskOf(state, attempt.task);
   const step = stepOf(task, attempt.step);
-  const say = (tone: Told['tone'], text: string): Told => ({ tone, text: `${attempt.step}: ${text}` });
+  const say = (tone: Told['tone'], text: string): Said => ({ tone, step: attempt.step, text });
   if (outcome.kind === 'passed' && step.rule.kind === 'land') {
     if (!outcome.commit) return { tone: 'routine', text: 'finished, with nothing to commit' };
     const spent = joined(', ', formatDuration(task.spent.ms), formatCost(task.spent));

@@ -12,11 +12,12 @@ const MOST_FAILURES = 3;
 /** All that a person needs in order to free a task. */
 export function describeParked(state: RunState, task: TaskView, heldUp: number): string[] {
   const key = shellWord(task.key);
-  const hasWorked = taskOf(state, task.key).attempts.length > 0 && task.kind !== 'call';
+  const { attempts, plan } = taskOf(state, task.key);
+  const hasWorked = attempts.length > 0 && task.kind !== 'call';
   const spent = hasWorked && `(${joined(', ', formatDuration(task.usage.ms), formatCost(task.usage))})`;
   const whereabouts = joined(
     ' ',
-    hasWorked && `Its work is on branch storyloop/${safeName(task.key)}.`,
+    hasWorked && plan.kind === 'story' && `Its work is on branch storyloop/${safeName(task.key)}.`,
     heldUp > 0 && `It holds up ${count(heldUp, 'story', 'stories')}.`,
   );
   const otherwise =

@@ -44,7 +44,7 @@ export function progressLine({ noun, total, done, running, parked, skipped, left
     ', ',
     `${done} of ${total} ${noun} done`,
     running > 0 && `${running} running`,
-    parked > 0 && `${parked} ${noun.startsWith('call') ? 'failed or waiting' : 'parked'}`,
+    parked > 0 && `${parked} ${noun.startsWith('call') ? 'failed' : 'parked'}`,
     skipped > 0 && `${skipped} skipped`,
   );
   const left = leftMs !== undefined && `about ${formatRoughly(leftMs)} left`;

@@ -146,11 +146,13 @@ export function viewTask(state: RunState, task: Task, moment: ViewMoment): TaskV
   };
 }
 
-/** A story may have had no tests at an early step and have them by its landing, which has the last word. */
+/** A story may have had no tests at an early step and have them by its landing, which has the last word. A retrospective has no code to verify. */
 function remarksOn(task: Task): Remark[] {
   const landing = stepsWith(task, 'passed').find((step) => step.rule.kind === 'land');
   const remarks = [...task.steps.values()].flatMap((step) =>
-    step.remarks.filter(({ kind }) => kind !== 'unverified' || !landing || step === landing),
+    step.remarks.filter(
+      ({ kind }) => kind !== 'unverified' || (task.plan.kind !== 'epic' && (!landing || step === landing)),
+    ),
   );
   return [...new Map(remarks.map((remark) => [remark.kind + remark.text, remark])).values()];
 }
@@ -158,6 +160,11 @@ function remarksOn(task: Task): Remark[] {
 /** A call that has failed is its script's business. */
 export function needsPerson({ state, kind, cause }: TaskView): boolean {
   return state === 'parked' && (kind !== 'call' || cause === 'approval');
+}
+
+/** For a line that only tells what happens, where nobody needs a call's key. */
+export function labelOf({ key, kind, title }: TaskPlan): string {
+  return oneLine(kind === 'call' && title ? clip(title, 60) : key);
 }
 
 /** A call's key says little without its title. */

@@ -3,7 +3,7 @@ import { type Attempt, type RunState, stepOf, taskOf } from '../../core/state.ts
 import { clip } from '../../gates/evidence.ts';
 import { oneLine } from '../../text/plain.ts';
 import { formatCost, formatDuration } from '../format.ts';
-import { nameOf, type ViewMoment } from '../run-view.ts';
+import { labelOf, type ViewMoment } from '../run-view.ts';
 import { cell, type Look, type Span, widthOf } from './style.ts';
 
 const LOOKS: (Look | undefined)[] = ['bold', 'cyan', undefined, undefined, undefined];
@@ -30,10 +30,11 @@ export function activeLines(state: RunState, attempts: Attempt[], moment: ViewMo
 function rowOf(state: RunState, attempt: Attempt, moment: ViewMoment): { cells: string[]; activity: string } {
   const task = taskOf(state, attempt.task);
   const isLanding = stepOf(task, attempt.step).rule.kind === 'land';
+  const step = isLanding ? 'land' : task.plan.kind === 'call' ? '' : attempt.step;
   return {
     cells: [
-      nameOf(task.plan),
-      isLanding ? 'land' : oneLine(`${attempt.step}${attempt.number > 1 ? ` #${attempt.number}` : ''}`),
+      labelOf(task.plan),
+      oneLine(`${step}${attempt.number > 1 ? ` #${attempt.number}` : ''}`),
       oneLine(attempt.agent?.name ?? ''),
       formatDuration(moment.now - attempt.startedAt),
       formatCost(withLive(state, moment, task.spent, task)),
