@@ -8,6 +8,7 @@ import { sweepErrands } from '../launch/sweep-errands.ts';
 import { withLandings } from '../loop/landings.ts';
 import { loadFrame } from '../loop/load.ts';
 import type { Loop, Step } from '../loop/loop.ts';
+import type { Plan } from '../plan/plan.ts';
 import { plain } from '../text/plain.ts';
 import { formatDollars } from '../views/format.ts';
 import { observe, viewRun } from '../views/run-view.ts';
@@ -21,18 +22,19 @@ export interface Errand {
   step: Step;
   input: Json;
   checkOutput: Engine['checkOutput'];
-  /** It reads the sprint's files, so those that git ignores must come along. */
-  readsSprint?: boolean;
+  /** The sprint that it reads, whose files must come along even if git ignores them. */
+  plan?: Plan;
 }
 
 /** Has an agent answer one question of storyloop's own, as a run of one step. Returns the answer, or else an exit code. */
 export async function runErrand(
-  { step, input, checkOutput, readsSprint }: Errand,
+  { step, input, checkOutput, plan }: Errand,
   flags: ErrandFlags,
 ): Promise<{ output: Json } | { code: number }> {
   const loop: Loop = { name: step.id, steps: withLandings([step], step.id, () => {}), frame: loadFrame(), skills: {} };
   const ready = await preflight(process.cwd(), [], { agent: flags.agent, budget: flags.budget }, loop);
-  if (readsSprint) ready.project.tracker = ready.project.board;
+  ready.plan = plan;
+  if (plan) ready.project.tracker = ready.project.board;
   // It only reads, so it need not wait for an install, nor fail with one.
   ready.project.config = { ...ready.project.config, setup: [] };
   const unlock = await lockRepository(ready.repo);

@@ -24,7 +24,7 @@ export async function infer(project: Project, plan: Plan, options: PlanOptions):
       step: { ...loadEngineStep('infer'), output: INFERENCE_SCHEMA },
       input: { stories: plan.stories.filter(isRunnable).map(describe) },
       checkOutput: (output) => checkInference(plan, output as unknown as Inference),
-      readsSprint: true,
+      plan,
     },
     { agent: options.agent?.filter((flag) => /^(infer=|[^=]*$)/.test(flag)), budget: options.budget },
   );

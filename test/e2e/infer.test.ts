@@ -118,9 +118,9 @@ test.each([[['plan', '--infer']]])('what a killed errand left is cleared by %j',
   await expectNothingLeft(sprint);
 });
 
-test("the config's budget ends an inference", async () => {
-  const sprint = await shop({ config: { budget: { time: '1s' } } });
+test('--budget ends an inference', async () => {
+  const sprint = await shop();
   sprint.puppet.hold('infer');
-  expect((await sprint.exits(3, 'plan', '--infer')).stderr).toContain('has used its budget');
+  expect((await sprint.exits(3, 'plan', '--infer', '--budget', '1s')).stderr).toContain('has used its budget');
   expect(sprint.exists(PLAN)).toBe(false);
 });
