@@ -40,7 +40,6 @@ export async function runErrand(
   const unlock = await lockRepository(ready.repo);
   const creation: Creation = { errand: step.id, extra: { input }, interrupt: onInterrupt(), tell: () => {} };
   const { workspace } = await prepareRun(ready, creation);
-  await sweepErrands(workspace);
   await beginRun(ready, workspace, creation);
   const state = await conduct({ workspace, checkOutput, interrupt: creation.interrupt }, { json: true });
   await sweepErrands(workspace);

@@ -1,4 +1,4 @@
-import { goesBeyondStories, outlineSteps, unreviewedSteps } from '../launch/outline.ts';
+import { goesBeyondStories, outlineSteps } from '../launch/outline.ts';
 import { collecting, type LoopFlags, type Project, readProject } from '../launch/project.ts';
 import { showOptions } from '../launch/run-plan.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -54,7 +54,7 @@ function misplacedFlags(loop: string, made: Plan | undefined, words: string[], o
 
 async function asJson(project: Project, made: Plan | undefined, notices: Problem[]): Promise<object> {
   const { planJson } = await import('../plan/show-json.ts');
-  const noted = made && { ...made, notices: [...notices, ...made.notices, ...unreviewedSteps(project)] };
+  const noted = made && { ...made, notices: [...notices, ...made.notices] };
   return {
     ...(noted ? planJson(noted, showOptions(project)) : { stories: [] }),
     loop: project.loop.name,

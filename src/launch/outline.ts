@@ -3,19 +3,11 @@ import { ancestorsOf } from '../loop/ancestors.ts';
 import { STAGES } from '../loop/graph.ts';
 import { hasCheck, type Loop, type Stage, type Step } from '../loop/loop.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Problem } from '../problem.ts';
+import type { OutlinedStep } from '../plan/show-steps.ts';
 import { directNeeds } from './flows.ts';
 import type { Project } from './project.ts';
 import { agentNames, routingOf } from './run-plan.ts';
 import { tasksOf } from './tasks.ts';
-
-/** A step as a plan shows it. */
-export interface OutlinedStep extends Pick<Step, 'id' | 'kind' | 'stage' | 'access' | 'run' | 'when' | 'repair'> {
-  /** Direct needs, without landings and steps that will not run. */
-  needs: string[];
-  /** For its first attempt; outside story scope only, as each story has its own. */
-  agents: string[];
-}
 
 /** The steps that will run, stage by stage. Landings are left out, as each stage has one. */
 export function outlineSteps(project: Project, plan: Plan | undefined): OutlinedStep[] {
@@ -50,22 +42,4 @@ export function goesBeyondStories({ loop }: Project, steps: OutlinedStep[]): boo
   const isRetrospective = (id: string): boolean =>
     loop.steps.some((step) => step.id === id && hasCheck(step, 'retrospective'));
   return steps.some(({ id, stage }) => stage !== 'story' && !isRetrospective(id));
-}
-
-/** The story steps that may change code when every review is behind them. */
-export function unreviewedSteps({ loop, skipped }: Project): Problem[] {
-  const repairs = new Set(loop.steps.map(({ repair }) => repair));
-  const steps = loop.steps.filter(({ id, stage }) => stage === 'story' && !skipped.includes(id) && !repairs.has(id));
-  const reviews = steps.filter((step) => hasCheck(step, 'unchanged'));
-  const reviewed = new Set(reviews.flatMap((review) => [review, ...ancestorsOf(review, loop.steps)]));
-  const writes = ({ kind, access }: Step): boolean => access === 'write' && (kind === 'agent' || kind === 'command');
-  const last = reviews.at(-1);
-  if (!last) return [];
-  return steps
-    .filter((step) => writes(step) && !reviewed.has(step))
-    .map(({ id, file }) => ({
-      file,
-      message: `"${id}" does not come before "${last.id}", so code that it changes is tested but not reviewed.`,
-      fix: `Give it a lower number than ${last.file}, or "access: read", or the check "unchanged".`,
-    }));
 }

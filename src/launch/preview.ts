@@ -1,7 +1,7 @@
 import type { Plan } from '../plan/plan.ts';
 import { stepsText } from '../plan/show-steps.ts';
 import { planText } from '../plan/show-text.ts';
-import { goesBeyondStories, outlineSteps, unreviewedSteps } from './outline.ts';
+import { goesBeyondStories, outlineSteps } from './outline.ts';
 import type { Project } from './project.ts';
 import { showOptions } from './run-plan.ts';
 
@@ -10,7 +10,7 @@ export function previewText(project: Project, plan: Plan | undefined): string {
   const steps = outlineSteps(project, plan);
   const blocks = [
     goesBeyondStories(project, steps) && stepsText(project.loop.name, steps),
-    plan && planText({ ...plan, notices: [...plan.notices, ...unreviewedSteps(project)] }, showOptions(project)),
+    plan && planText(plan, showOptions(project)),
   ];
   return blocks.filter(Boolean).join('\n\n') || 'No step is left to run.';
 }

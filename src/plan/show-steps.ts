@@ -1,7 +1,14 @@
 import { groupBy } from '../bmad/group-by.ts';
-import type { OutlinedStep } from '../launch/outline.ts';
-import type { Stage } from '../loop/loop.ts';
+import type { Stage, Step } from '../loop/loop.ts';
 import { oneLine } from '../text/plain.ts';
+
+/** A step as a plan shows it. */
+export interface OutlinedStep extends Pick<Step, 'id' | 'kind' | 'stage' | 'access' | 'run' | 'when' | 'repair'> {
+  /** Direct needs, without landings and steps that will not run. */
+  needs: string[];
+  /** For its first attempt; outside story scope only, as each story has its own. */
+  agents: string[];
+}
 
 const HEADINGS: Record<Stage, string> = {
   'run-start': 'Before the stories',

@@ -64,9 +64,8 @@ test('secure-stories: a security finding is fixed and reviewed twice over, and a
     call.output({ summary: 'Orders are checked.' });
   });
 
-  const { all } = await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run');
 
-  expect(all).not.toContain('not reviewed');
   expect(stepsCalled(sprint)).toEqual(['create', 'dev', 'review', 'security', 'fix', 'review', 'security']);
   expect((await sprint.story('1-1-a')).reason).toContain('Security review: Orders are checked.');
   expect(sprint.git('show', 'storyloop/1-1-a:src/1-1-a.txt')).toBe('1-1-a');

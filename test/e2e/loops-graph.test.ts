@@ -220,3 +220,11 @@ test('run and epic steps go before and after the stories, land their changes, an
   );
   expect(sprint.subjects()).toHaveLength(9);
 });
+
+test('code that a step changes after the review is reviewed too', async () => {
+  const sprint = await createSprint({ files: { '.storyloop/steps/45-polish.md': 'Polish it.' } });
+  sprint.puppet.on('polish', (call) => call.write('src/late.txt', 'x'));
+  await sprint.exits(0, 'run');
+  expect(stepsCalled(sprint)).toEqual(['create', 'dev', 'review', 'polish', 'review']);
+  expect(sprint.read('src/late.txt')).toBe('x');
+});

@@ -77,9 +77,9 @@ test('a loop of run steps is shown as its graph, with who does each step', async
   for (const word of ['1.1', '--infer']) await sprint.exits(2, 'plan', '--loop', 'mine', word);
 });
 
-test('a story loop shows its steps once it has more than a retrospective, and names one that no review follows', async () => {
+test('a story loop shows its steps once it has more than a retrospective', async () => {
   const sprint = await createSprint({ board });
-  expect(await shown(sprint)).not.toMatch(/For each story|not reviewed/);
+  expect(await shown(sprint)).not.toMatch(/For each story/);
   const steps = {
     '05-go.md': step({ scope: 'run', ask: true }),
     '45-docs.md': 'Write.',
@@ -91,5 +91,4 @@ test('a story loop shows its steps once it has more than a retrospective, and na
 
   expect(text).toMatch(/^Before the stories:\n {2}go +can start; asks you\nFor each story:\n {2}create +after go\n/);
   expect(text).toMatch(/retro +after docs; puppet; when .*\nAfter the stories:\n {2}notes +after retro; puppet\n/);
-  expect(text).toContain('45-docs.md: "docs" does not come before "review"');
 });
