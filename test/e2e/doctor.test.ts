@@ -36,7 +36,8 @@ test('a sound project is ready for the same selection, and doctor leaves no trac
 
 test('a bare machine and folder get every problem at once', async () => {
   const sprint = await createSprint({ board: null, config: AS_CLAUDE });
-  rmSync(join(sprint.dir, '.git'), { recursive: true });
+  // The rig needs the folder, and without this file it is no repository.
+  rmSync(join(sprint.dir, '.git/HEAD'));
   limitPrograms(sprint, { without: ['tmux'] });
 
   await refuses(sprint, [

@@ -23,7 +23,7 @@ test('init writes the skill and a config with its schema, and a second one chang
 
   expect(sprint.read(SKILL)).toMatch(/^---\nname: storyloop\n/);
   const schema = /\$schema=(.*)/.exec(sprint.read(CONFIG))[1];
-  expect(JSON.parse(sprint.read(join('.storyloop', schema))).properties).toHaveProperty('routes');
+  expect(sprint.read(join('.storyloop', schema))).toBe(readFileSync('state/config.schema.json', 'utf8'));
   expect(sprint.git('ls-files', '.claude')).not.toContain('.program');
   await sprint.exits(0, 'plan');
   expect(new Set(Object.values(await init(sprint)))).toEqual(new Set(['unchanged']));
