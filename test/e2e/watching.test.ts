@@ -96,7 +96,7 @@ test('status lists and opens earlier runs, and the shells complete their stories
   await sprint.exits(0, 'run', '1.1');
   await sprint.exits(0, 'run', '1.2');
   expect((await sprint.exits(0, 'status', '1')).stdout).toContain('1-1-a');
-  sprint.write('.storyloop/runs/0-old/journal.jsonl', 'damaged\n');
+  sprint.write('.storyloop/runs/0-20250107-090000/journal.jsonl', 'damaged\n');
   const { runs } = JSON.parse((await sprint.exits(0, 'status', '--list', '--json')).stdout);
   expect(runs.map(({ state }) => state)).toEqual(['unreadable', 'done', 'done']);
   expect((await sprint.exits(2, 'staus')).stderr).toContain('Did you mean status?');
