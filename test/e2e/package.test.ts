@@ -47,8 +47,9 @@ test.each(Object.keys(INSTALLS))(
     rmSync(clone, { recursive: true });
 
     const demo = join(root, 'demo');
-    const socket = socketFor(join(demo, '.git'));
-    onTestFinished(() => execa('tmux', ['-L', socket, 'kill-server'], { env, extendEnv: false, reject: false }));
+    onTestFinished(() =>
+      execa('tmux', ['-L', socketFor(join(demo, '.git')), 'kill-server'], { env, extendEnv: false, reject: false }),
+    );
     const { stories } = JSON.parse((await sprint.exits(0, 'demo', demo, '--json')).stdout);
     expect(stories.map(({ state }) => state)).toEqual(Array(5).fill('done'));
 
