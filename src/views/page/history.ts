@@ -22,7 +22,8 @@ export function record(history: History, event: Stamped, state: RunState): void 
   if (event.type === 'logged') history.log.push({ at: event.elapsed, text: event.text, phase: event.phase === true });
   if (event.type === 'attempt-started') {
     const { id, task, step, number, agent, elapsed } = event;
-    const lane = stepOf(taskOf(state, task), step).rule.kind === 'land' ? 'landing' : freeLane(history);
+    const { kind } = stepOf(taskOf(state, task), step).rule;
+    const lane = kind === 'land' ? 'landing' : kind === 'script' ? kind : freeLane(history);
     history.busyLanes.add(lane);
     history.attempts.set(id, { id, task, step, number, agent, lane, from: elapsed, outcome: 'running' });
   }

@@ -50,8 +50,8 @@ export interface PageAttempt {
   step: string;
   number: number;
   agent?: AgentChoice;
-  /** The job that it ran in, from 0. Landings have a row of their own. */
-  lane: number | 'landing';
+  /** The job that it ran in, from 0. Landings have a row of their own, as has a script, which only waits for its calls. */
+  lane: number | 'landing' | 'script';
   /** On the run's own clock, which stands still while no controller is up. */
   from: number;
   to?: number;

@@ -4,7 +4,7 @@ import { formatDollars, formatDuration, formatTokens } from '../../format.ts';
 import type { Snapshot } from '../model.ts';
 import { Card, useFirst } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { agentName, durationOf, unitsOf } from './words.ts';
+import { agentName, durationOf, unitsOf, workOf } from './words.ts';
 
 interface Row {
   name: string;
@@ -16,7 +16,8 @@ interface Row {
 const MOST_ROWS = 8;
 
 export function Costs({ snapshot }: { snapshot: Snapshot }): VNode | null {
-  const { run, tasks, attempts } = snapshot;
+  const { run, tasks } = snapshot;
+  const attempts = workOf(snapshot);
   if (attempts.length === 0) return null;
   const byAgent = new Map<string, Row>();
   const byStep = new Map<string, Row>();
@@ -26,7 +27,7 @@ export function Costs({ snapshot }: { snapshot: Snapshot }): VNode | null {
     add(byStep, attempt.step, spent);
   }
   const byTask = tasks
-    .filter(({ usage }) => usage.ms > 0)
+    .filter(({ usage, steps }) => usage.ms > 0 && !steps.some(({ kind }) => kind === 'script'))
     .map(({ key, number, title, usage }) => ({ name: title, number, href: linkTo(key), spent: usage }));
   return (
     <div class="columns">

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { groupBy } from '../../../bmad/group-by.ts';
 import { formatCost, formatDuration } from '../../format.ts';
 import type { PageTask, Snapshot } from '../model.ts';
 import { Graph, type GraphNode } from './graph.tsx';
@@ -31,12 +32,7 @@ export function Graphs({ snapshot }: { snapshot: Snapshot }): VNode {
       </Card>
     );
   }
-  const groups = new Map<string, PageTask[]>();
-  for (const task of tasks) {
-    const members = groups.get(groupOf(task)) ?? [];
-    members.push(task);
-    groups.set(groupOf(task), members);
-  }
+  const groups = groupBy(tasks, groupOf);
   const homes = new Map(tasks.map((task) => [task.key, groupOf(task)]));
   return (
     <Card title={name}>

@@ -24,13 +24,14 @@ const ROW_GAP = 16;
 const BAND_GAP = 20;
 const WIDEST_NODE = 260;
 /** Room for the edges that run around the outside. */
-const MARGIN = 20;
+const MARGIN = 22;
+const TRACK = 4;
 const CORNER = 7;
 
 /** Lays a graph out from left to right within this width. Needs on what is not among the vertices are ignored. */
 export function layOut(vertices: Vertex[], width: number): Layout {
   const { layers, direct } = rank(vertices);
-  const [narrowest, gap] = width < 600 ? [130, 24] : [170, 40];
+  const [narrowest, gap] = width < 600 ? [128, 24] : [170, 40];
   const room = width - 2 * MARGIN + gap;
   const fitting = Math.max(1, Math.floor(room / (narrowest + gap)));
   const columns = layers.length > 1 ? Math.min(fitting, layers.length) : fitting;
@@ -110,11 +111,13 @@ function route(from: Place, to: Place, nodeWidth: number, pitch: number, all: Pl
     const middle = x2 - gap / 2 - 2;
     return `M${x1} ${y1}H${x2 - gap + 1}C${middle} ${y1} ${middle} ${y2} ${x2 - 6} ${y2}H${x2}${head}`;
   }
-  const out = x1 + Math.min(gap / 3, MARGIN - 8);
-  const back = x2 - Math.min(gap / 2, MARGIN - 6);
-  const startsBand = !all.some(({ band, y }) => band === to.band && y < to.y);
-  const below = from.band === to.band && from.y >= to.y;
-  const gutter = below ? to.y + NODE_HEIGHT + ROW_GAP / 2 : to.y - (ROW_GAP + (startsBand ? BAND_GAP : 0)) / 2;
+  // Edges from different rows keep apart, and all those that change band cross the page above the new one.
+  const apart = (all.filter(({ band, x, y }) => band === from.band && x === from.x && y < from.y).length % 3) * TRACK;
+  const out = x1 + MARGIN - 6 - apart;
+  const back = x2 - 9 - apart;
+  const bandTop = Math.min(...all.filter(({ band }) => band === to.band).map(({ y }) => y));
+  const beside = from.y >= to.y ? to.y + NODE_HEIGHT + ROW_GAP / 2 : to.y - ROW_GAP / 2;
+  const gutter = from.band === to.band ? beside : bandTop - ROW_GAP - apart;
   return (
     rounded(
       [x1, y1],

@@ -4,10 +4,11 @@ import { formatDollars, formatDuration, formatTokens } from '../../format.ts';
 import type { Snapshot } from '../model.ts';
 import { Resting } from './attention.tsx';
 import { Meter, Tally } from './parts.tsx';
-import { durationOf, OUTCOME_TONES, unitsOf } from './words.ts';
+import { durationOf, OUTCOME_TONES, unitsOf, workOf } from './words.ts';
 
 export function Overview({ snapshot }: { snapshot: Snapshot }): VNode {
-  const { run, attempts } = snapshot;
+  const { run } = snapshot;
+  const attempts = workOf(snapshot);
   const { name, tones } = unitsOf(snapshot);
   const worked = attempts.reduce((sum, attempt) => sum + durationOf(attempt, run), 0);
   const failed = attempts.filter(({ outcome }) => OUTCOME_TONES[outcome] === 'failed').length;

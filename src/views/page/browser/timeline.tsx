@@ -5,7 +5,7 @@ import { formatDuration } from '../../format.ts';
 import type { PageAttempt, Snapshot } from '../model.ts';
 import { Card, moveByArrows } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { OUTCOME_TONES, shortName } from './words.ts';
+import { capital, OUTCOME_TONES, shortName } from './words.ts';
 import { Working } from './working.tsx';
 
 const MOST_BARS = 2000;
@@ -72,7 +72,7 @@ export function Timeline({ snapshot }: { snapshot: Snapshot }): VNode | null {
       <div class="timeline">
         <div class="lane-names">
           {lanes.map((lane) => (
-            <span key={lane}>{lane === 'landing' ? 'Landing' : `Job ${lane + 1}`}</span>
+            <span key={lane}>{typeof lane === 'number' ? `Job ${lane + 1}` : capital(lane)}</span>
           ))}
         </div>
         <div class="scroller" ref={scroller}>

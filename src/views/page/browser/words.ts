@@ -66,7 +66,7 @@ export function standing(task: PageTask): string {
       if (task.remarks.some(({ kind }) => kind === 'unverified')) return 'Done, unverified';
       return task.commit && !task.delivered ? 'Landed, not delivered' : 'Done';
     case 'running':
-      return step === 'land' ? 'Landing' : step ? `Running ${step}` : 'Running';
+      return step === 'land' ? 'Landing' : step && task.kind !== 'call' ? `Running ${step}` : 'Running';
     case 'parked':
       if (cause === 'approval') return 'Needs approval';
       return step ? `Parked at ${step}` : 'Held';
@@ -88,4 +88,9 @@ export function unitsOf({ tasks }: Snapshot): { name: string; tones: Tone[] } {
 
 export function mainSteps(task: PageTask): PageStep[] {
   return task.steps.filter(({ role }) => role === 'main');
+}
+
+/** A script's own attempt spans those of its calls, and would count their time twice. */
+export function workOf({ attempts }: Snapshot): PageAttempt[] {
+  return attempts.filter(({ lane }) => lane !== 'script');
 }

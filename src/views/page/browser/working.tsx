@@ -10,7 +10,7 @@ export function Working({ snapshot: { run, tasks, attempts } }: { snapshot: Snap
   return (
     <>
       {attempts
-        .filter(({ outcome }) => outcome === 'running')
+        .filter(({ outcome, lane }) => outcome === 'running' && lane !== 'script')
         .map((attempt) => {
           const task = tasks.find(({ key }) => key === attempt.task);
           return (
