@@ -1,27 +1,44 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { tryLock, waitForLockSync } from 'fs-native-extensions';
+import { createRequire } from 'node:module';
 
 // These are the kernel's locks: they end with the process, even on kill -9, and a reused pid cannot fool them.
+
+type Lock = (fd: number, offset: 0, length: 0, exclusive: boolean) => void;
+
+// The package's own loader takes as long as Node does to start, so its addon is loaded directly. Its version is pinned.
+const addon: { tryLock: Lock; waitForLockSync: Lock } = createRequire(import.meta.url)(
+  `fs-native-extensions/prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`,
+);
 
 /** Takes the lock and returns what frees it, or undefined if another holds it. */
 export function takeLock(file: string): (() => void) | undefined {
   const fd = openSync(file, 'a+', 0o600);
-  if (tryLock(fd)) return () => closeSync(fd);
+  if (tryLock(fd, { exclusive: true })) return () => closeSync(fd);
   closeSync(fd);
   return undefined;
 }
 
 /** Blocks until the lock is ours, and holds it until the process ends. */
 export function holdLock(file: string): void {
-  waitForLockSync(openSync(file, 'a+', 0o600));
+  addon.waitForLockSync(openSync(file, 'a+', 0o600), 0, 0, true);
 }
 
 export function isLocked(file: string): boolean {
   if (!existsSync(file)) return false;
   const fd = openSync(file, 'r');
   try {
-    return !tryLock(fd, { shared: true });
+    return !tryLock(fd, { exclusive: false });
   } finally {
     closeSync(fd);
+  }
+}
+
+function tryLock(fd: number, { exclusive }: { exclusive: boolean }): boolean {
+  try {
+    addon.tryLock(fd, 0, 0, exclusive);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return false;
+    throw error;
   }
 }

@@ -7,6 +7,7 @@ import { checkMode } from '../agents/modes.ts';
 import type { AgentSettings } from '../config/config.ts';
 import { budgetLeft } from '../core/budget.ts';
 import { ATTEMPT_FILES } from '../journal/audit.ts';
+import { isPersonThere } from '../journal/presence.ts';
 import type { Variables } from '../loop/variables.ts';
 import { UserError } from '../problem.ts';
 import { mask } from '../system/secrets.ts';
@@ -15,7 +16,6 @@ import type { Work } from './engine.ts';
 import { agentEnvironment } from './environment.ts';
 import { promptFor } from './prompt.ts';
 import type { Job } from './runner/job.ts';
-import { isPersonThere } from './takeover/presence.ts';
 import { saveSeat } from './takeover/seat.ts';
 
 /** What the runner is to start for an agent step or a command step. */

@@ -52,7 +52,8 @@ async function land(landing: Landing): Promise<Outcome> {
   const landedAlready = work.adopted ? await findLanded(work) : undefined;
   if (landedAlready) {
     landArtifacts();
-    return { kind: 'passed', commit: landedAlready };
+    const remarks = [...work.task.steps.values()].flatMap((step) => step.remarks);
+    return { kind: 'passed', commit: landedAlready, remarks };
   }
 
   await follow(trunk);

@@ -7,6 +7,7 @@ import { listRefs, openRepository, updateRefs } from '../git/repository.ts';
 import { listRuns, runsDir } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { runRefs } from '../landing/refs.ts';
+import { sweepErrands } from '../launch/sweep-errands.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { plain } from '../text/plain.ts';
@@ -24,6 +25,7 @@ export default async function clean({ json }: { json?: boolean }): Promise<void>
   const isControlled = runs.some((run) => isLocked(run.writerLock));
   if (!isControlled) await lockRepository(repo);
   const pool = isControlled ? undefined : openPool(repo);
+  if (pool) await sweepErrands(pool, dir);
   const holdsWork = ({ record }: Worktree): boolean => Boolean(record.lease?.setupTree && record.lease.branch);
   const [busy, idle] = [
     pool?.worktrees.filter(holdsWork) ?? [],

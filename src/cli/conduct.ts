@@ -3,7 +3,7 @@ import { type Assignment, control } from '../controller/controller.ts';
 import { lockRun } from '../controller/locks.ts';
 import { exitCodeOf } from '../core/standing.ts';
 import type { RunState } from '../core/state.ts';
-import type { RunPaths } from '../journal/paths.ts';
+import { isErrand, type RunPaths } from '../journal/paths.ts';
 import { collecting } from '../launch/project.ts';
 import { formatProblem, type Problem } from '../problem.ts';
 import { plain } from '../text/plain.ts';
@@ -36,7 +36,8 @@ export async function conduct(
   const { run } = assignment.workspace;
   const unlock = await lockRun(run);
   try {
-    const config = await collecting([], () => loadConfig(run.projectDir));
+    // An errand is one question, and the person who asked it is waiting.
+    const config = isErrand(run.id) ? undefined : await collecting([], () => loadConfig(run.projectDir));
     const watchers = [
       stateDocument,
       notifier(config?.notify ?? []),

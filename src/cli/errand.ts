@@ -42,7 +42,7 @@ export async function runErrand(
   const { workspace } = await prepareRun(ready, creation);
   await beginRun(ready, workspace, creation);
   const state = await conduct({ workspace, checkOutput, interrupt: creation.interrupt }, { json: true });
-  await sweepErrands(workspace);
+  await sweepErrands(workspace.pool, workspace.run.projectDir);
   unlock();
 
   const { run } = workspace;

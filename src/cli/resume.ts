@@ -1,3 +1,4 @@
+import { checkModes } from '../agents/modes.ts';
 import { parseAgentFlags, parseBudgetFlags } from '../config/flags.ts';
 import { lockRepository } from '../controller/locks.ts';
 import type { Request } from '../core/events.ts';
@@ -40,8 +41,13 @@ export default async function resume(options: Options): Promise<number> {
   if (changesSomething && isLocked(run.writerLock) && sendRequest(run, request)) return reportDetached(run, options);
 
   const unlock = await lockRepository(repo);
-  const agents = namedAgents({ plan: state.plan, settings: { ...state.settings, ...settings } });
-  const problems = await checkMachine(definition.config, definition.loop, state.open.size > 0 ? agents : []);
+  const routing = { plan: state.plan, settings: { ...state.settings, ...settings } };
+  const problems = await checkMachine(
+    definition.config,
+    definition.loop,
+    state.open.size > 0 ? namedAgents(routing) : [],
+  );
+  problems.push(...checkModes(definition.config, definition.loop, routing));
   if (problems.length > 0) throw new UserError(problems);
   if (settings.branch !== undefined && settings.branch !== state.settings.branch)
     await openBranch(repo, run, settings.branch);

@@ -45,7 +45,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
   function tidy(task: Task, evenIfOpen: boolean): void {
     const worktree = worktreeOf(engine, task);
     if (!worktree || task.takenOver || [...state.running].some((attempt) => attempt.task === task.plan.key)) return;
-    if (task.end?.kind === 'done') start(release(workspace, worktree));
+    if (task.end?.kind === 'done') start(release(workspace.pool, worktree));
     else if (evenIfOpen || task.end || stepsWith(task, 'parked', 'asking').length > 0)
       start(shelve(workspace, worktree));
   }

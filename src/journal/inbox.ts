@@ -7,6 +7,7 @@ import { refusal } from '../core/requests.ts';
 import { takeLock } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import type { RunPaths } from './paths.ts';
+import { isPersonThere } from './presence.ts';
 import { readJournal } from './read.ts';
 import { type Journal, openJournal } from './write.ts';
 
@@ -17,6 +18,13 @@ import { type Journal, openJournal } from './write.ts';
 export function sendRequest(run: RunPaths, request: Request): boolean {
   const refused = refusal(readJournal(run.journal).state, request);
   if (refused) throw new UserError({ message: refused, fix: 'storyloop status' });
+  const wouldFree = request.type === 'retried' || request.type === 'answered' || request.type === 'skipped';
+  if (wouldFree && isPersonThere(run, request.task)) {
+    throw new UserError({
+      message: `${request.task} is taken over in another terminal.`,
+      fix: 'Leave that session first.',
+    });
+  }
   mkdirSync(run.inbox, { recursive: true });
   writeFileAtomic.sync(join(run.inbox, `${Date.now()}-${randomUUID()}.json`), JSON.stringify(request));
   const release = takeLock(run.writerLock);

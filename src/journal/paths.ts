@@ -39,6 +39,11 @@ export function runPaths(projectDir: string, id: string, subfolder = ''): RunPat
   };
 }
 
+/** An errand is work of storyloop's own. A run's id starts with its number, and an errand's with its name. */
+export function isErrand(id: string): boolean {
+  return /^[a-z]+-\d{8}-\d{6}$/.test(id);
+}
+
 /** Oldest first. A folder with no journal is a run that never got past its checks. */
 export function listRuns(projectDir: string): RunPaths[] {
   return listRunFolders(projectDir).filter((run) => existsSync(run.journal));

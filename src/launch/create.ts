@@ -42,7 +42,7 @@ export async function prepareRun(
     if (owing && !errand) inheritArtifacts(owing.run, run);
     const workspace = await openWorkspace({ repo, run, config: project.config, tracker: project.tracker, start });
     await releaseLanded(workspace, ready);
-    await sweepErrands(workspace);
+    await sweepErrands(workspace.pool, workspace.run.projectDir);
     const [warnings] = await Promise.all([
       findWarnings(workspace, ready.runPlan, ready.agents),
       followArtifacts(workspace),
@@ -87,7 +87,7 @@ async function releaseLanded(workspace: Workspace, { leftovers }: Ready): Promis
   for (const { run, state } of leftovers.runs) {
     for (const task of state.tasks.values()) {
       const worktree = task.end?.kind === 'done' ? leasedAs(workspace.pool, leaseName(run.id, task.plan)) : undefined;
-      if (worktree?.record.lease.run === run.id) await release(workspace, worktree);
+      if (worktree?.record.lease.run === run.id) await release(workspace.pool, worktree);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { checkModes } from '../agents/modes.ts';
 import { parseBudgetFlags } from '../config/flags.ts';
 import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
@@ -70,6 +71,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
       : [],
   ]);
   problems.push(...gitProblems, ...commitProblems, ...more.flat());
+  problems.push(...checkModes(project.config, project.loop, { plan: runPlan, settings: runPlan.settings }));
   if (problems.length > 0 || !repo || !start || !leftovers) throw new UserError(problems);
   return { project, plan, runPlan, agents, repo, start, checkoutBranch, leftovers, owing, note: flags.note ?? '' };
 }

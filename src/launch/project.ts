@@ -99,7 +99,7 @@ function otherLoopsSteps(dir: string): string[] {
 
 function isInstalled({ agents }: Config, name: string): boolean {
   const [program = name] = agents[name]?.command ?? [];
-  return program.includes('/') || isOnPath(program);
+  return isOnPath(program);
 }
 
 export function parseJobs(given: string | undefined): number | undefined {

@@ -3,30 +3,28 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FILES, requestStop } from '../attempt/runner/folder.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
-import { runPaths } from '../journal/paths.ts';
+import { isErrand, runPaths } from '../journal/paths.ts';
 import { isLocked } from '../lock.ts';
 import { release } from '../workspace/lease.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Pool } from '../workspace/pool.ts';
 import type { Leased } from '../workspace/worktree.ts';
 
-/** A run's id starts with its number, and an errand's with its name. */
-const ERRAND_ID = /^[a-z]+-\d{8}-\d{6}$/;
 const PATIENCE_MS = 30_000;
 
 /**
  * Gives back the worktrees and refs of all errands, also of one whose controller was killed. An errand only reads, so
  * there is nothing to keep. The caller holds the repository's lock, which shows that none is going.
  */
-export async function sweepErrands(workspace: Workspace): Promise<void> {
-  const { pool, repo, run } = workspace;
+export async function sweepErrands(pool: Pool, projectDir: string): Promise<void> {
+  const { repo } = pool;
   for (const worktree of pool.worktrees) {
     const id = worktree.record.lease?.run ?? '';
-    if (ERRAND_ID.test(id) && (await endAttempts(runPaths(run.projectDir, id, 'errands').attempts))) {
-      await release(workspace, worktree as Leased);
+    if (isErrand(id) && (await endAttempts(runPaths(projectDir, id, 'errands').attempts))) {
+      await release(pool, worktree as Leased);
     }
   }
   const refs = [...(await listRefs(repo, 'refs/storyloop/')).keys()];
-  const stale = refs.filter((ref) => ERRAND_ID.test(ref.split('/')[2] ?? ''));
+  const stale = refs.filter((ref) => isErrand(ref.split('/')[2] ?? ''));
   if (stale.length > 0) await updateRefs(repo, Object.fromEntries(stale.map((ref) => [ref, undefined])));
 }
 

@@ -7,7 +7,7 @@ import { DEPENDENCY_DIRS } from './detect/dependency-dirs.ts';
 import { readIfPresent, writeWhole } from './files.ts';
 import { artifactCopies, carryFiles, listCopies } from './ignored-artifacts.ts';
 import { exactPattern, writeIgnores } from './ignores.ts';
-import { giveBack, leasedAs, takeWorktree } from './pool.ts';
+import { giveBack, leasedAs, type Pool, takeWorktree } from './pool.ts';
 import { detectIn, ensureSetup, type ShellContext } from './setup.ts';
 import { checkOut, restoreTree, saveWork, snapshot } from './snapshot.ts';
 import type { Workspace } from './workspace.ts';
@@ -169,12 +169,12 @@ async function unshelve(worktree: Leased): Promise<void> {
 }
 
 /** For a task whose work has landed. */
-export async function release(workspace: Workspace, worktree: Leased): Promise<void> {
+export async function release(pool: Pool, worktree: Leased): Promise<void> {
   const { name, run, branch, base } = worktree.record.lease;
   const refs = [workRef(run, name), ...(branch ? [`refs/heads/${branch}`] : [])];
   const forget = async (): Promise<void> => {
     await git(worktree.dir, ['update-ref', '--no-deref', 'HEAD', base]);
-    await updateRefs(workspace.repo, Object.fromEntries(refs.map((ref) => [ref, undefined])));
+    await updateRefs(pool.repo, Object.fromEntries(refs.map((ref) => [ref, undefined])));
   };
-  await giveBack(workspace.pool, worktree, worktree.queue(forget));
+  await giveBack(pool, worktree, worktree.queue(forget));
 }

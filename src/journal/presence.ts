@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type RunPaths, safeName } from '../../journal/paths.ts';
-import { isLocked, takeLock } from '../../lock.ts';
+import { isLocked, takeLock } from '../lock.ts';
+import { type RunPaths, safeName } from './paths.ts';
 
 /** Whether a person is in the task's worktree through `storyloop takeover` at this moment. */
 export function isPersonThere(run: RunPaths, task: string): boolean {
