@@ -68,3 +68,15 @@ test('placeholders are filled once, and an option with no value is left out', ()
   });
   expect(launch({}).argv).toEqual(['cli', '--yes', 'run']);
 });
+
+test('the last message is the end of the output, however that is cut into lines', () => {
+  const lines = fc.array(fc.tuple(fc.constantFrom('a', 'b c', ''), fc.nat(40_000)), { maxLength: 60, size: 'max' });
+  fc.assert(
+    fc.property(lines, (shapes) => {
+      const printed = shapes.map(([word, times]) => word.repeat(times));
+      const { text } = feed('command', printed, { tmp: '/nowhere' }).report(exited(0));
+      expect(text === `${printed.join('\n')}\n`.slice(-65_536).trim()).toBe(true);
+    }),
+    { numRuns: 20 },
+  );
+});

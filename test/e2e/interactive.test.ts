@@ -96,23 +96,24 @@ test('a token cap stops the TUI in flight, also for what a subagent uses', async
   expect((await sprint.status()).usage.tokens).toBeGreaterThan(100_000);
 });
 
-test("a step's own mode, timeout and result hold in the TUI", async () => {
-  const step =
-    '---\nmode: interactive\naccess: read\noutput: {type: array}\ntimeout: 15s\nattempts: 2\n---\nList them.\n';
+test.each([
+  ['output: {type: array}', { text: '[1, 2]' }, 0, { kind: 'passed', output: [1, 2] }],
+  ['timeout: 5s', { hang: true }, 3, { kind: 'timed out' }],
+])('a step that is interactive by itself keeps to `%s`', async (field, reply, code, outcome) => {
   const sprint = await realSprint();
-  sprint.write('.storyloop/steps/25-list.md', step);
+  sprint.write(
+    '.storyloop/steps/25-list.md',
+    `---\nmode: interactive\naccess: read\nattempts: 1\n${field}\n---\nList them.\n`,
+  );
   sprint.commit();
   sprint.answerDialogs();
-  sprint.script('1-1-a list', { hang: true }, { text: '[1, 2]' });
+  sprint.script('1-1-a list', reply);
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(code, 'run');
 
-  expect(sprint.attempts('list').map(({ end }) => end.outcome)).toMatchObject([
-    { kind: 'timed out' },
-    { output: [1, 2] },
-  ]);
-  const entrypoint = (label) => /cc_entrypoint=([\w-]+)/.exec(sprint.requests(label)[0].text)[1];
-  expect(['1-1-a dev', '1-1-a list'].map(entrypoint)).toEqual(['sdk-cli', 'cli']);
+  expect(sprint.attempts('list').map(({ end }) => end.outcome)).toMatchObject([outcome]);
+  for (const { label, text } of sprint.requests())
+    expect(text.includes('cc_entrypoint=cli')).toBe(label === '1-1-a list');
 });
 
 test("a project's Stop hook can send Claude back to work", async () => {

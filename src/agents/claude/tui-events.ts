@@ -93,7 +93,7 @@ function tailTranscript(file: string, since: number): () => Fields[] {
 function fromRecord(record: Fields): Fields[] {
   const { type, message, error, quotaLimits } = record;
   const parent_tool_use_id = record.isSidechain ? (record.agentId ?? 'subagent') : null;
-  switch (type === 'system' ? record.subtype : type) {
+  switch (type) {
     case 'assistant':
       return [
         { type, message, error, parent_tool_use_id },
@@ -101,10 +101,6 @@ function fromRecord(record: Fields): Fields[] {
       ];
     case 'user':
       return list(fields(message).content).length > 0 ? [{ type, message, parent_tool_use_id }] : [];
-    case 'api_error': {
-      const { retryAttempt: attempt, maxRetries: max_retries } = record;
-      return [{ type, subtype: 'api_retry', error_status: fields(error).status, attempt, max_retries }];
-    }
     case 'cost-state':
       return [{ type: 'cost', total_cost_usd: record.totalCostUSD, modelUsage: record.modelUsage }];
     default:

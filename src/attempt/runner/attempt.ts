@@ -116,7 +116,8 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
   guarded(recorder.close);
   const exit = { code, signal, stderrTail: recorder.stderrTail() };
   const report = reader.report(exit);
-  report.ending = fault ?? (await tui?.failedStart(report.ending)) ?? report.ending;
+  const quit = endedBy === undefined && exit.stderrTail.trim() === '';
+  report.ending = fault ?? (await tui?.failedStart(quit)) ?? report.ending;
   return {
     ...exit,
     startedAt,

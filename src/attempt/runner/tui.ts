@@ -13,8 +13,8 @@ export interface Tui {
   lines(): string[];
   /** Whether to end it. `over`: its turn has ended. */
   isDone(over: boolean): boolean;
-  /** The better account of a session that crashed, if it never got to its prompt. */
-  failedStart(ending: Ending): Promise<Ending | undefined>;
+  /** The ending of a session that never got past a dialog. `quit`: it exited by itself and gave no reason. */
+  failedStart(quit: boolean): Promise<Ending | undefined>;
 }
 
 const CAPTION = 'If you type here, the step stays open until you /exit, detach or pause for 2 min';
@@ -63,8 +63,8 @@ export function openTui(job: Job, { promptFile, options }: TuiSpec, clock: Awake
       } else if (!mayEnd && clock.elapsed() >= nextLook) void look(over);
       return mayEnd;
     },
-    async failedStart({ kind }): Promise<Ending | undefined> {
-      if (hasStarted() || kind !== 'crashed') return undefined;
+    async failedStart(quit): Promise<Ending | undefined> {
+      if (hasStarted() || !(mayEnd || quit)) return undefined;
       return stuckAt(mayEnd ? screen : await readOwnScreen());
     },
   };
