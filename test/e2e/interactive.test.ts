@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { apiError, usageLimit } from '../rig/model-server.ts';
 import { personRuns, processes } from '../rig/person.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
-import { until } from '../rig/sprint.ts';
+import { createSprint, until } from '../rig/sprint.ts';
 
 async function interactiveSprint({ config = {}, ...options } = {}) {
   const sprint = await realSprint({ ...options, config: { agents: { claude: { mode: 'interactive' } }, ...config } });
@@ -192,4 +192,13 @@ test.each([
   await run;
 
   expect(sprint.requests()[1].text).toContain('use tabs please');
+});
+
+test('an interactive step that would go to another kind of agent is refused before the run', async () => {
+  const sprint = await createSprint({
+    files: { '.storyloop/steps/25-talk.md': '---\nmode: interactive\n---\nTalk.\n' },
+  });
+
+  expect((await sprint.exits(2, 'run')).stderr).toContain('--agent talk=claude');
+  expect(sprint.puppet.calls).toEqual([]);
 });
