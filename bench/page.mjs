@@ -28,8 +28,6 @@ export async function measurePage({ cli = join(root, 'dist/storyloop.js'), stori
     await page.$$eval('.group > [aria-expanded=false]', (buttons) => buttons.map((button) => button.click()));
     await sleep(1000);
     await page.evaluate(watchFrames);
-    const busyMs = await mainThreadClock(page);
-    const busyBefore = await busyMs();
     const written = [];
     for (let event = 0; event < EVENTS; event++) {
       const at = Date.now();
@@ -37,15 +35,12 @@ export async function measurePage({ cli = join(root, 'dist/storyloop.js'), stori
       await sleep(200 + ((event * 37) % 100));
     }
     await page.waitForFunction((last) => window.frameLog.at(-2)?.attempts === last, written.at(-1).attempts);
-    const busy = (await busyMs()) - busyBefore;
     const frames = await page.evaluate(() => window.frameLog);
     // The frame after the one that has the change: by then it has been painted.
     const shownAt = (attempts) => frames[frames.findIndex((frame) => frame.attempts >= attempts) + 1].at;
     return {
       stories,
       load: Math.round(load),
-      // All of the page's work, scrolling included, shared among the events. A busy machine hardly changes it.
-      cpuPerEvent: Math.round(busy / EVENTS),
       eventToPage: spread(written.map(({ at, attempts }) => shownAt(attempts) - at)),
       frame: spread(frames.slice(1).map(({ at }, index) => at - frames[index].at)),
     };
@@ -55,15 +50,6 @@ export async function measurePage({ cli = join(root, 'dist/storyloop.js'), stori
     run.close();
     rmSync(dir, { recursive: true, force: true });
   }
-}
-
-async function mainThreadClock(page) {
-  const session = await page.context().newCDPSession(page);
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  return async () => {
-    const { metrics } = await session.send('Performance.getMetrics');
-    return 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
-  };
 }
 
 function watchFrames() {
