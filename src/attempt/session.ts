@@ -1,4 +1,3 @@
-import { adapterFor } from '../agents/adapters.ts';
 import type { Outcome } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
 import type { Variables } from '../loop/variables.ts';
@@ -9,8 +8,9 @@ import type { Leased, Snapshot } from '../workspace/worktree.ts';
 import { type Findings, noteInputs } from './audit.ts';
 import { canResume, outcomeOfExit } from './endings.ts';
 import type { Ended, Work } from './engine.ts';
-import { makeJob, placeOf, settingsOf } from './job.ts';
+import { makeJob } from './job.ts';
 import { judge, outcomeOfChecks, type Scene, undoForbidden } from './judge.ts';
+import { removeLeftovers } from './leftovers.ts';
 import { open, openingOf, worktreeFor } from './opening.ts';
 import { readProgress } from './panes.ts';
 import type { ExitRecord } from './runner/job.ts';
@@ -65,11 +65,7 @@ export async function runInPane(
   signal.removeEventListener('abort', stop);
   findings.exit = exit;
   if (exit) engine.report(attempt.id, exit.report);
-
-  const settings = settingsOf(work);
-  const others = [...engine.journal.state.running].filter((other) => other !== attempt && other.agent);
-  const sharesWorktree = others.some(({ task }) => task === attempt.task || work.task.plan.kind === 'call');
-  if (settings && !sharesWorktree) adapterFor(settings).cleanUp?.(placeOf(work, worktree, tmp), others.length === 0);
+  removeLeftovers(work, worktree, tmp);
   return exit;
 }
 

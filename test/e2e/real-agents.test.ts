@@ -125,13 +125,15 @@ test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i
   for (const key of keys)
     sprint.script(`${key} dev`, { shell: 'touch waiting; sleep 600' }, { shell: `rm waiting; ${WORK.dev}` });
 
-  const run = sprint.exits(0, 'run');
+  const run = sprint.exits(3, 'run');
   await until(() => expect(named('/waiting')).toHaveLength(keys.length));
   expect(sprint.exists('.git/config.lock')).toBe(process.platform === 'linux');
   const ours = (await processes()).filter(
     ({ command }) => command.startsWith('claude -p') && command.includes(sprint.top),
   );
   expect(ours).toHaveLength(keys.length);
+  // No later session must be needed to clear up.
+  await sprint.exits(0, 'pause');
   for (const { pid } of ours) process.kill(pid, 'SIGKILL');
   await run;
 
@@ -141,6 +143,7 @@ test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i
     join(sprint.dir, '.git', path),
   );
   expect([...named(''), ...inGit].filter(isStub)).toEqual([]);
+  await sprint.exits(0, 'resume');
   expect(
     sprint
       .git('ls-files')
