@@ -4,9 +4,9 @@ import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import * as esbuild from 'esbuild';
 import { tryLock } from 'fs-native-extensions';
 import { launchChromium, startUi } from '../scripts/chromium.mjs';
+import { createJournal, openJournal, readJournal } from './internals.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const STEPS = ['create', 'dev', 'review', 'land'];
@@ -73,13 +73,10 @@ function spread(values) {
 export async function startLargeRun(dir, stories) {
   const runDir = join(dir, '.storyloop/runs/1');
   mkdirSync(runDir, { recursive: true });
-  const outfile = join(dir, 'journal.cjs');
-  await esbuild.build({ entryPoints: [join(root, 'src/journal/write.ts')], outfile, bundle: true, platform: 'node' });
-  const { createJournal, openJournal } = (await import(outfile)).default;
   const plan = largePlan(stories);
   createJournal(join(runDir, 'journal.jsonl'), plan);
   let clock = 0;
-  const journal = openJournal(join(runDir, 'journal.jsonl'), () => clock);
+  const journal = openJournal(readJournal(join(runDir, 'journal.jsonl')), () => clock);
   const lock = openSync(join(runDir, 'writer'), 'a+');
   tryLock(lock);
   const { state } = journal;

@@ -1,48 +1,92 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import * as esbuild from 'esbuild';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-
-const programs = {
-  storyloop: 'src/cli/main.ts',
+const PROGRAMS = {
   runner: 'src/attempt/runner/main.ts',
   'script-worker': 'src/workflow/sandbox/worker.ts',
   'demo-agent': 'src/demo/agent.ts',
 };
 
-/** Bundles each program apart, split so that a command loads only the code it uses. */
+/** The commands that people and scripts wait on, in bundles of their own. `all` serves the rest. */
+const COMMAND_BUNDLES = {
+  status: ['--help', '--version', 'status', 'wait', 'logs', 'completion'],
+  plan: ['plan'],
+  all: [],
+};
+
+const COMMON = {
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  // Names are kept, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  logLevel: 'warning',
+};
+
 export async function build(outdir) {
   rmSync(outdir, { recursive: true, force: true });
   await Promise.all([
     buildPage(outdir),
-    ...Object.entries(programs).map(([name, entry]) =>
-      esbuild.build({
-        absWorkingDir: root,
-        entryPoints: { [name]: entry },
-        outdir,
-        chunkNames: `${name}-[hash]`,
-        bundle: true,
-        splitting: true,
-        format: 'esm',
-        platform: 'node',
-        target: 'node20.19',
-        external: ['fs-native-extensions'],
-        banner: {
-          js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
-        },
-        // write-file-atomic mixes this into its temporary names.
-        define: { __filename: 'import.meta.url' },
-        logLevel: 'warning',
-      }),
+    buildPrograms(outdir),
+    ...Object.entries(COMMAND_BUNDLES).map(([name, commands]) =>
+      buildCommands(join(outdir, `cli-${name}.cjs`), commands),
     ),
   ]);
+}
+
+function buildPrograms(outdir) {
+  const bundleOf = Object.entries(COMMAND_BUNDLES).flatMap(([name, commands]) => commands.map((each) => [each, name]));
+  return esbuild.build({
+    ...COMMON,
+    entryPoints: { storyloop: 'src/cli/launcher.ts', ...PROGRAMS },
+    outdir,
+    format: 'esm',
+    define: { BUNDLE_OF: JSON.stringify(Object.fromEntries(bundleOf)) },
+  });
+}
+
+/** One function for the launcher to call, and its bytecode. */
+async function buildCommands(outfile, commands) {
+  const leaveOutOthers = {
+    name: 'leave-out-other-commands',
+    setup: ({ onResolve }) =>
+      onResolve({ filter: /^\.\.?\/[\w-]+\.ts$/ }, ({ path, importer }) => {
+        const isOther =
+          path.startsWith('../') && importer.includes('/src/cli/commands/') && !commands.includes(path.slice(3, -3));
+        return isOther || path === './infer.ts' ? { path, external: true } : undefined;
+      }),
+  };
+  await esbuild.build({
+    ...COMMON,
+    entryPoints: ['src/cli/main.ts'],
+    outfile,
+    format: 'cjs',
+    // A script that is run through node:vm cannot use import().
+    supported: { 'dynamic-import': false },
+    banner: { js: '(function (require, __url) { "use strict";' },
+    footer: { js: '})' },
+    // write-file-atomic mixes `__filename` into its temporary names.
+    define: { 'import.meta.url': '__url', __filename: '__url' },
+    plugins: commands.length > 0 ? [leaveOutOthers] : [],
+  });
+  // V8 would leave each function for its first call, and so out of the cache.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(readFileSync(outfile, 'utf8'), { filename: outfile });
+  setFlagsFromString('--lazy');
+  writeFileSync(`${outfile}.v8`, script.createCachedData());
 }
 
 /** page.js and page.css, which `storyloop ui` puts into one document. */
 function buildPage(outdir) {
   return esbuild.build({
-    absWorkingDir: root,
+    absWorkingDir: COMMON.absWorkingDir,
     entryPoints: [
       { in: 'src/views/page/browser/main.tsx', out: 'page' },
       { in: 'src/views/page/browser/styles/page.css', out: 'page' },

@@ -13,7 +13,11 @@ const addon: { tryLock: Lock; waitForLockSync: Lock } = createRequire(import.met
 /** Takes the lock and returns what frees it, or undefined if another holds it. */
 export function takeLock(file: string): (() => void) | undefined {
   const fd = openSync(file, 'a+', 0o600);
-  if (tryLock(fd, { exclusive: true })) return () => closeSync(fd);
+  // Whoever asks whether the lock is held also holds it, for an instant.
+  for (let tried = 0; tried < 5; tried++) {
+    if (tryLock(fd, { exclusive: true })) return () => closeSync(fd);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4);
+  }
   closeSync(fd);
   return undefined;
 }

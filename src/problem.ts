@@ -22,3 +22,13 @@ export function formatProblem({ message, fix, file, line }: Problem): string {
   const place = file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}: `;
   return `${place}${message}\n  Fix: ${fix}`;
 }
+
+/** Undefined if the input is bad: an agent may have damaged a file, and the next must be able to start and mend it. */
+export function unlessDamaged<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

@@ -103,6 +103,8 @@ export interface AgentReport extends Progress {
   /** The agent's last message, and its structured result if one was asked for and given. */
   text?: string;
   output?: Json;
+  /** The tools that it used with success, by Claude's names, as far as the CLI tells. */
+  toolsUsed?: string[];
 }
 
 export interface ProcessExit {

@@ -1,4 +1,13 @@
 /** `Bash` for the entry `Bash(npm test *)` of a step's `tools`. */
 export function toolName(entry: string): string {
-  return entry.split('(', 1)[0] ?? entry;
+  const name = entry.split('(', 1)[0] ?? entry;
+  // Claude takes both names for the same tool.
+  return name === 'Task' ? 'Agent' : name;
+}
+
+export const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
+
+/** What an MCP tool does is not known, so it may. */
+export function canWrite(tools: string[] | undefined): boolean {
+  return tools?.some((entry) => WRITING_TOOLS.includes(toolName(entry)) || entry.startsWith('mcp__')) ?? true;
 }

@@ -7,7 +7,7 @@ import { UserError } from '../problem.ts';
 import { assertDiskSpace, isDiskFull } from '../system/disk.ts';
 import { mask } from '../system/secrets.ts';
 import { type Findings, writeAudit } from './audit.ts';
-import type { Ended, Work } from './engine.ts';
+import { type Ended, type Work, worktreeOf } from './engine.ts';
 import { attemptLanding } from './land.ts';
 import { privateFolder } from './opening.ts';
 import { attemptStep, usageOf } from './session.ts';
@@ -38,7 +38,8 @@ export async function execute(work: Work): Promise<Ended> {
   const { workspace } = work.engine;
   // With no room, agents and tests fail in ways of their own, and none of that is a verdict on the work.
   if (ended.outcome.kind !== 'passed') assertDiskSpace([workspace.run.dir, workspace.pool.dir, tmp]);
-  const result = { ...ended, outcome: forTheRecord(work, ended.outcome) };
+  const branch = worktreeOf(work.engine, work.task)?.record.lease.branch;
+  const result = { ...ended, branch, outcome: forTheRecord(work, ended.outcome) };
   writeAudit(work, findings, result);
   rm(tmp, { recursive: true, force: true }).catch(() => undefined);
   return result;
@@ -53,6 +54,8 @@ async function dispatch(work: Work, tmp: string, findings: Findings): Promise<En
 function failed(work: Work, findings: Findings, error: unknown): Ended {
   if (isDiskFull(error)) throw error;
   const ended = usageOf(work, findings.exit);
+  // A setup that was ended halfway has not failed.
+  if (work.signal.aborted) return { ...ended, outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
   if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message } };
   const report = join(work.dir, 'fault.txt');
   writeFileSync(report, mask(String((error as Error).stack), work.engine.workspace.secrets));
@@ -60,11 +63,8 @@ function failed(work: Work, findings: Findings, error: unknown): Ended {
   return { ...ended, outcome: { kind: 'blocked', reason } };
 }
 
-function forTheRecord({ engine, signal }: Work, outcome: Outcome): Outcome {
+function forTheRecord({ engine }: Work, outcome: Outcome): Outcome {
   if (!('reason' in outcome)) return outcome;
-  // Tests that were ended halfway have not failed.
-  const cutShort = signal.aborted && (outcome.kind === 'blocked' || (outcome.kind === 'gate failed' && !outcome.merge));
-  if (cutShort) return { kind: 'interrupted', reason: 'It was stopped.' };
   const reason = mask(outcome.reason, engine.workspace.secrets);
   const { head, tail } = MOST_EVIDENCE;
   return {

@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { AgentReport } from '../agents/adapter.ts';
+import { canWrite, toolName } from '../agents/tools.ts';
 import type { Outcome } from '../core/events.ts';
 import type { Json } from '../core/terms.ts';
 import type { GateContext, Verdict } from '../gates/check.ts';
@@ -9,6 +11,8 @@ import { git } from '../git/git.ts';
 import { validateJson } from '../loop/schema.ts';
 import type { Variables } from '../loop/variables.ts';
 import { mask } from '../system/secrets.ts';
+import { someOf } from '../text/lists.ts';
+import { readRecord, writeWhole } from '../workspace/files.ts';
 import { checkHygiene } from '../workspace/hygiene.ts';
 import { runCommand } from '../workspace/setup.ts';
 import { changesSince, undoChanges } from '../workspace/snapshot.ts';
@@ -32,16 +36,15 @@ export interface Scene {
   variables(): Variables;
 }
 
-const MOST_FILES_NAMED = 10;
-
 /** The checks that hold for every step, and then the step's own gate. */
-export async function judge(work: Work, scene: Scene, output: Json | undefined): Promise<Judged[]> {
+export async function judge(work: Work, scene: Scene, report: AgentReport | undefined): Promise<Judged[]> {
   const { engine, step } = work;
   const own: Judged[] = [
     step.access === 'read'
       ? { name: 'read-only', verdict: await checkReadOnly(scene) }
       : { name: 'committable', verdict: await checkHygiene(engine.workspace, scene.worktree, scene.now) },
-    ...(await checkOutput(work, output)),
+    ...(await checkTools(work, scene, report?.toolsUsed ?? [])),
+    ...(await checkOutput(work, report?.output)),
   ];
   const doomed = own.some(({ verdict }) => !verdict.ok);
   return [...own, ...(await judgeGate(step.gate, gateContext(work, scene), scene.opening.notes, doomed))];
@@ -52,8 +55,24 @@ async function checkReadOnly({ worktree, opening, now }: Scene): Promise<Verdict
   if (paths.length === 0) return { ok: true };
   return {
     ok: false,
-    evidence: `This step may only read, but it changed ${paths.slice(0, MOST_FILES_NAMED).join(', ')}. That was undone.`,
+    evidence: `This step may only read, but it changed ${someOf(paths)}. That was undone.`,
   };
+}
+
+/** The agent's CLI is told which tools to offer. This is whether it kept to that. */
+async function checkTools({ step }: Work, { worktree, opening, now }: Scene, used: string[]): Promise<Judged[]> {
+  if (!step.tools) return [];
+  const allowed = step.tools.map(toolName);
+  const unlisted = used.filter((name) => !allowed.some((tool) => name === tool || name.startsWith(`${tool}__`)));
+  const written = canWrite(step.tools)
+    ? []
+    : (await changesSince(worktree, opening.before, now)).map(({ path }) => path);
+  const faults = [
+    ...(unlisted.length > 0 ? [`used ${someOf(unlisted)}`] : []),
+    ...(written.length > 0 ? [`changed ${someOf(written)}`] : []),
+  ];
+  const evidence = `This step's tools are ${step.tools.join(', ')}, but the agent ${faults.join(' and ')}.`;
+  return [{ name: 'tools', verdict: faults.length === 0 ? { ok: true } : { ok: false, evidence } }];
 }
 
 export async function checkOutput({ engine, step }: Work, output: Json | undefined): Promise<Judged[]> {
@@ -103,13 +122,23 @@ export function outcomeOfChecks(checks: Judged[], output?: Json): Outcome {
 export async function undoForbidden(
   { engine, step, progress, dir }: Work,
   { worktree, opening, now }: Scene,
+  outcome: Outcome,
 ): Promise<boolean> {
-  if (step.access !== 'read' && !progress.rule.vouches) return false;
+  const onlyReads = step.access === 'read' || !canWrite(step.tools);
+  if (!onlyReads && !progress.rule.vouches) return false;
   const all = await changesSince(worktree, opening.before, now);
-  const changes = step.access === 'read' ? all : codeOnly(engine.workspace, all);
+  const changes = onlyReads ? all : codeOnly(engine.workspace, all);
   if (changes.length === 0) return false;
   const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', opening.before, now.tree]);
   writeFileSync(join(dir, 'undone.patch'), `${mask(patch, engine.workspace.secrets)}\n`);
+  writeWhole(join(dir, OUTCOME_FILE), mask(JSON.stringify(outcome), engine.workspace.secrets));
   await undoChanges(worktree, opening.before, changes);
   return true;
+}
+
+const OUTCOME_FILE = 'outcome.json';
+
+/** Once the forbidden change is gone, judging the attempt again after a crash would pass it. */
+export function outcomeBeforeUndo({ dir }: Work): Outcome | undefined {
+  return readRecord<Outcome>(join(dir, OUTCOME_FILE));
 }

@@ -2,17 +2,21 @@ import type { Finished } from '../bmad/tracker.ts';
 import type { Outcome } from '../core/events.ts';
 import type { Merge } from '../core/graph.ts';
 import { isUnderWay } from '../core/readiness.ts';
+import type { Remark } from '../core/terms.ts';
 import { git } from '../git/git.ts';
 import { prepareToLandArtifacts } from '../landing/artifacts.ts';
 import { commitStaged, trailer } from '../landing/commit.ts';
 import { type Trial, tryOnTip } from '../landing/rebase.ts';
 import { advance, follow } from '../landing/trunk.ts';
-import { hasCheck } from '../loop/loop.ts';
+import { hasCheck, runsTests } from '../loop/loop.ts';
 import { render } from '../loop/render.ts';
+import { someOf } from '../text/lists.ts';
 import { checkHygiene } from '../workspace/hygiene.ts';
+import { keepLeftOut, listChangedCompanions, listIgnoredWork } from '../workspace/left-out.ts';
 import type { ShellContext } from '../workspace/setup.ts';
 import { checkOut, snapshot } from '../workspace/snapshot.ts';
 import { verify } from '../workspace/verify.ts';
+import { codeOnly } from '../workspace/workspace.ts';
 import type { Leased, Snapshot } from '../workspace/worktree.ts';
 import type { Findings } from './audit.ts';
 import { boardKeyOf, type Ended, type Work, worktreeOf } from './engine.ts';
@@ -25,6 +29,9 @@ import { variablesFor } from './variables.ts';
 const MOST_STORIES_NAMED = 10;
 const MESSAGE_REFUSED =
   'The commit-msg hook refuses the commit message. Give one that it accepts with `storyloop answer`.';
+
+const NOTHING_LEFT =
+  "After merging with other work, none of this story's code is left. If that other work does all that it asks, land it with `retry --from review`; if not, `retry --from dev`.";
 
 interface Landing {
   work: Work;
@@ -61,9 +68,23 @@ async function land(landing: Landing): Promise<Outcome> {
   markDone(work, worktree);
   const outcome = trial.conflicts.length > 0 ? conflict(work, trial) : await checkAndCommit(landing);
   if (outcome.kind !== 'passed') return setBack(work, trial, outcome);
+  const remarks = [...(outcome.remarks ?? []), ...(await keepWhatIsLeftOut(landing))];
   if (outcome.commit) await advance(trunk, outcome.commit);
   landArtifacts();
-  return outcome;
+  return { ...outcome, remarks: remarks.length > 0 ? remarks : undefined };
+}
+
+/** The worktree is about to be cleaned for another task. */
+async function keepWhatIsLeftOut({ work, worktree }: Landing): Promise<Remark[]> {
+  const { workspace } = work.engine;
+  const paths = [...(await listIgnoredWork(workspace, worktree)), ...listChangedCompanions(workspace, worktree)];
+  if (paths.length === 0) return [];
+  return [
+    {
+      kind: 'left out',
+      text: `Not in the commit: ${someOf(paths)}. Copies are in ${keepLeftOut(workspace, worktree, paths)}.`,
+    },
+  ];
 }
 
 function finishedBy({ engine, task }: Work): Finished | undefined {
@@ -110,6 +131,7 @@ async function checkAndCommit(landing: Landing): Promise<Outcome> {
   const { workspace, trunk } = work.engine;
   const now = await snapshot(workspace, worktree);
   findings.trees = { before: trunk.landed, after: now.tree };
+  if (lostInMerge(work, now)) return { kind: 'blocked', reason: NOTHING_LEFT };
   const checked = await check(landing, now);
   const isEmpty = now.changes.length === 0 && work.task.plan.kind !== 'story';
   if (checked.kind !== 'passed' || isEmpty) return checked;
@@ -135,12 +157,17 @@ async function checkAndCommit(landing: Landing): Promise<Outcome> {
   return again.kind === 'passed' ? { ...again, commit: made.commit } : again;
 }
 
+function lostInMerge({ engine, task, progress }: Work, now: Snapshot): boolean {
+  const hadCode = engine.definition.loop.steps.some((step) => task.steps.has(step.id) && hasCheck(step, 'changed'));
+  return hadCode && progress.merge !== undefined && codeOnly(engine.workspace, now.changes).length === 0;
+}
+
 async function check({ work, worktree, shell, findings }: Landing, now: Snapshot): Promise<Outcome> {
-  const { workspace, trunk } = work.engine;
+  const { workspace, definition } = work.engine;
   const checks: Judged[] = [{ name: 'committable', verdict: await checkHygiene(workspace, worktree, now) }];
   const matters = now.changes.length > 0 || work.task.plan.kind === 'story';
-  if (trunk.verifies && matters && checks[0]?.verdict.ok) {
-    const test = work.engine.definition.workflow ? verifyWithoutBaseline : verify;
+  if (runsTests(definition.loop) && matters && checks[0]?.verdict.ok) {
+    const test = definition.workflow ? verifyWithoutBaseline : verify;
     checks.push({ name: 'verify', verdict: await test(workspace, worktree, now, shell) });
   }
   findings.checks = checks;
@@ -149,7 +176,7 @@ async function check({ work, worktree, shell, findings }: Landing, now: Snapshot
 
 function commitMessage({ engine, task, attempt, step, progress }: Work): string {
   const last = engine.journal.state.attempts.get(attempt.previous ?? 0)?.end?.outcome;
-  const answer = last?.kind === 'blocked' && last.reason.startsWith(MESSAGE_REFUSED) ? task.guidance.at(-1) : undefined;
+  const answer = last?.kind === 'blocked' && last.reason.startsWith(MESSAGE_REFUSED) ? progress.answer : undefined;
   return answer ?? render(step.body, variablesFor(engine, task, progress));
 }
 
@@ -157,6 +184,8 @@ function commitMessage({ engine, task, attempt, step, progress }: Work): string 
 async function setBack(work: Work, trial: Trial, outcome: Outcome): Promise<Outcome> {
   const repairable = outcome.kind === 'gate failed' && work.progress.rule.repair !== undefined && !work.signal.aborted;
   await (repairable ? trial.keep() : trial.abandon());
+  // Tests or hooks that were ended halfway have not failed.
+  if (work.signal.aborted && !repairable) return { kind: 'interrupted', reason: 'It was stopped.' };
   if (!repairable || trial.formerBase === work.engine.trunk.landed) return outcome;
   return { ...outcome, merge: await describeMerge(work, trial) };
 }

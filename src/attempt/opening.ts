@@ -57,7 +57,7 @@ export async function open(work: Work, worktree: Leased, tmp: string, variables:
     return recentSnapshot(workspace, worktree);
   });
   // An attempt that was cut off and the one that goes on with it are judged as one; so are a session and its takeover.
-  const goesOn = attempt.resume !== undefined || !attempt.fresh;
+  const goesOn = attempt.resume !== undefined || attempt.judges !== undefined || !attempt.fresh;
   const inherited = openingOf(work, attempt.byHand ? attempt.previous : goesOn ? attempt.continues : undefined);
   const start = { earlier: lastNotes(work), fresh: attempt.fresh && !attempt.byHand };
   const notes = inherited?.notes ?? noteGate(step.gate, gateBasis(work, worktree, variables), start);

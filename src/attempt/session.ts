@@ -1,18 +1,22 @@
 import type { Outcome } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
+import { CHECKS } from '../gates/registry.ts';
+import { attemptDir } from '../journal/paths.ts';
 import type { Variables } from '../loop/variables.ts';
 import { isDiskFull } from '../system/disk.ts';
+import { keepArtifacts } from '../workspace/ignored-artifacts.ts';
 import { changesSince, saveWork, snapshot } from '../workspace/snapshot.ts';
 import { codeOnly } from '../workspace/workspace.ts';
-import type { Leased, Snapshot } from '../workspace/worktree.ts';
+import type { Leased } from '../workspace/worktree.ts';
 import { type Findings, noteInputs } from './audit.ts';
 import { canResume, outcomeOfExit } from './endings.ts';
 import type { Ended, Work } from './engine.ts';
 import { makeJob } from './job.ts';
-import { judge, outcomeOfChecks, type Scene, undoForbidden } from './judge.ts';
+import { judge, outcomeBeforeUndo, outcomeOfChecks, type Scene, undoForbidden } from './judge.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { open, openingOf, worktreeFor } from './opening.ts';
 import { readProgress } from './panes.ts';
+import { readExit } from './runner/folder.ts';
 import type { ExitRecord } from './runner/job.ts';
 import { variablesFor } from './variables.ts';
 
@@ -23,17 +27,24 @@ export async function attemptStep(work: Work, tmp: string, findings: Findings): 
   const variables = (): Variables => variablesFor(engine, task, progress, openingOf(work, progress.lastJudged)?.before);
   const opening = await open(work, worktree, tmp, variables);
   if (!engine.panes.hasBegun(work.dir)) noteInputs(work);
-  const exit = attempt.byHand ? undefined : await runInPane(work, worktree, tmp, variables, findings);
-  const settled = attempt.byHand ? undefined : outcomeOfExit(exit, step, engine.workspace.config.stallMs);
+  const hasAgent = !attempt.byHand && attempt.judges === undefined;
+  const exit = hasAgent ? await runInPane(work, worktree, tmp, variables, findings) : undefined;
+  const settled = hasAgent ? outcomeOfExit(exit, step, engine.workspace.config.stallMs) : undefined;
+  const judged =
+    attempt.judges === undefined
+      ? exit
+      : readExit(attemptDir(engine.workspace.run, { ...attempt, id: attempt.judges }));
 
   return worktree.queue(async () => {
-    const now = await trySnapshot(work, worktree);
-    if (typeof now === 'string')
-      return { ...usageOf(work, exit), outcome: settled ?? { kind: 'gate failed', reason: now } };
+    const now = await snapshot(engine.workspace, worktree);
     const scene: Scene = { worktree, opening, now, variables };
     findings.trees = { before: opening.before, after: now.tree };
-    const [outcome] = await Promise.all([settled ?? judgeScene(work, scene, exit, findings), keepSafe(work, scene)]);
-    const undone = !attempt.byHand && (await undoForbidden(work, scene));
+    const earlier = work.adopted ? outcomeBeforeUndo(work) : undefined;
+    const [outcome] = await Promise.all([
+      earlier ?? settled ?? judgeScene(work, scene, judged, findings),
+      keepSafe(work, scene),
+    ]);
+    const undone = !attempt.byHand && ((await undoForbidden(work, scene, outcome)) || earlier !== undefined);
     const changedCode = !undone && (await changedVouchedCode(work, scene));
     const ended = { ...usageOf(work, exit), outcome, ...(changedCode && { changedCode }) };
     // A session that believes in changes which are gone would vouch for code that it has not seen.
@@ -78,17 +89,6 @@ export function usageOf({ attempt, dir }: Work, exit: ExitRecord | undefined): O
   };
 }
 
-/** An agent can leave files that git refuses, such as an empty repository in a subfolder. That is its to mend. */
-async function trySnapshot({ engine }: Work, worktree: Leased): Promise<Snapshot | string> {
-  try {
-    return await snapshot(engine.workspace, worktree);
-  } catch (error) {
-    const refusal = /^(?:error|fatal): .*$/m.exec((error as Error).message.replace(/^.*?: /, ''))?.[0];
-    if (refusal === undefined || refusal.includes('No space left')) throw error;
-    return `git cannot record the worktree's files: ${refusal}`;
-  }
-}
-
 async function judgeScene(
   work: Work,
   scene: Scene,
@@ -96,8 +96,13 @@ async function judgeScene(
   findings: Findings,
 ): Promise<Outcome> {
   const output = work.step.output === undefined ? undefined : exit?.report.output;
-  findings.checks = await judge(work, scene, output);
-  return outcomeOfChecks(findings.checks, output);
+  findings.checks = await judge(work, scene, exit?.report);
+  const failed = findings.checks.filter(({ verdict }) => !verdict.ok);
+  // Tests that were ended halfway have not failed.
+  const cutShort = work.signal.aborted && failed.length > 0 && failed.every(({ name }) => CHECKS.get(name)?.costly);
+  return cutShort
+    ? { kind: 'interrupted', reason: 'It was stopped.', unjudged: true }
+    : outcomeOfChecks(findings.checks, output);
 }
 
 async function changedVouchedCode({ engine, task }: Work, { worktree, opening, now }: Scene): Promise<boolean> {
@@ -107,5 +112,7 @@ async function changedVouchedCode({ engine, task }: Work, { worktree, opening, n
 
 /** From here on, the work outlives whatever a later step or a wiped disk cache does to the worktree. */
 async function keepSafe({ engine, step }: Work, { worktree, opening, now }: Scene): Promise<void> {
-  if (step.access === 'write' && now.tree !== opening.before) await saveWork(engine.workspace, worktree, now.tree);
+  if (step.access === 'read') return;
+  await keepArtifacts(engine.workspace, worktree);
+  if (now.tree !== opening.before) await saveWork(engine.workspace, worktree, now.tree);
 }

@@ -8,7 +8,7 @@ import type { Json } from '../core/terms.ts';
 import { readInput } from '../limits.ts';
 import { isNarrower, type Step } from '../loop/loop.ts';
 import type { Variables } from '../loop/variables.ts';
-import { UserError } from '../problem.ts';
+import { unlessDamaged } from '../problem.ts';
 import { verifyLines } from '../workspace/verify.ts';
 import type { Leased } from '../workspace/worktree.ts';
 import { type Engine, stepNamed, worktreeOf } from './engine.ts';
@@ -112,16 +112,6 @@ function existingFiles(tracker: Tracker, dir: string, keys: string[]): string[] 
     .map((key) => tracker.storyFile(dir, key))
     .filter(({ exists }) => exists)
     .map(({ path }) => path);
-}
-
-/** The last attempt may have damaged a file, and the next must be able to start and mend it. */
-function unlessDamaged<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
 }
 
 function recordedBaseline(file: string): string | undefined {

@@ -3,7 +3,13 @@ import { join, posix, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { UserError } from '../problem.ts';
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
+/** `epic-2` before `epic-10`. Intl.Collator does the same, and takes a third of a Node start to set up. */
+function naturally(a: string, b: string): number {
+  const [left = '', right = ''] = [a, b].map((name) =>
+    name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, '0')),
+  );
+  return Number(left > right) - Number(left < right);
+}
 
 /** A path as BMAD's files write it, relative to the project; undefined if it lies outside or keeps a placeholder. */
 export function projectPath(projectDir: string, written: string): string | undefined {

@@ -1,5 +1,6 @@
 import { checkModes } from '../agents/modes.ts';
 import { parseAgentFlags, parseBudgetFlags } from '../config/flags.ts';
+import type { Assignment } from '../controller/controller.ts';
 import { lockRepository } from '../controller/locks.ts';
 import type { Request } from '../core/events.ts';
 import type { Settings } from '../core/graph.ts';
@@ -28,7 +29,8 @@ type Options = Pick<RunFlags, 'jobs' | 'agent' | 'budget' | 'branch'> & Output &
 export default async function resume(options: Options): Promise<number> {
   if (options.handoff !== undefined) return resumeDetached(options.handoff);
   const run = findRun(process.cwd());
-  const { state } = readJournal(run.journal);
+  const reading = readJournal(run.journal);
+  const { state } = reading;
   const edited = state.script && (await import('../workflow/edits.ts')).checkBeforeResume(run, state);
   if (isComplete(state) && state.controllerEnded && !edited) return reportEnd(run, state, options);
   const definition = readDefinition(run);
@@ -51,7 +53,7 @@ export default async function resume(options: Options): Promise<number> {
   if (problems.length > 0) throw new UserError(problems);
   if (settings.branch !== undefined && settings.branch !== state.settings.branch)
     await openBranch(repo, run, settings.branch);
-  if (!options.detach) return reportEnd(run, await takeUp(repo, run, request, options), options);
+  if (!options.detach) return reportEnd(run, await takeUp(repo, run, { request, reading }, options), options);
   unlock();
   await detach(repo, run, request);
   return reportDetached(run, options);
@@ -86,13 +88,13 @@ async function openBranch(repo: Repository, run: RunPaths, name: string): Promis
 export async function takeUp(
   repo: Repository,
   run: RunPaths,
-  request: Request | undefined,
+  purpose: Pick<Assignment, 'request' | 'reading'>,
   output: Output,
   onStarted?: () => void,
 ): Promise<RunState> {
   const interrupt = onInterrupt();
   const workspace = await reopenWorkspace(repo, run, readDefinition(run));
-  return conduct({ workspace, request, interrupt }, output, onStarted);
+  return conduct({ ...purpose, workspace, interrupt }, output, onStarted);
 }
 
 async function resumeDetached(address: string): Promise<number> {
@@ -104,7 +106,7 @@ async function resumeDetached(address: string): Promise<number> {
     const run = runPaths(projectDir, id);
     const repo = await openRepository(projectDir);
     await lockRepository(repo);
-    return reportEnd(run, await takeUp(repo, run, request, {}, () => answer([])), {});
+    return reportEnd(run, await takeUp(repo, run, { request }, {}, () => answer([])), {});
   } catch (error) {
     answer(error instanceof UserError ? error.problems : [{ message: String(error), fix: 'storyloop resume' }]);
     throw error;

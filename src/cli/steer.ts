@@ -15,9 +15,10 @@ export function steer(
   ask: (state: RunState) => { request: Request; said: string },
 ): void {
   const run = findRun(process.cwd());
-  const { request, said } = ask(readJournal(run.journal).state);
-  const controlled = sendRequest(run, request);
-  if (!controlled) refreshStateDocument(run);
+  const reading = readJournal(run.journal);
+  const { request, said } = ask(reading.state);
+  const controlled = sendRequest(run, request, reading);
+  if (!controlled) refreshStateDocument(run, reading);
   if (json) printJson({ run: run.id, request, controlled });
   else print(`${oneLine(said)}${controlled ? '' : '\nThe run is not going at the moment. To go on: storyloop resume'}`);
 }

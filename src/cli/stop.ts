@@ -18,7 +18,7 @@ export default async function stop(options: Output): Promise<void> {
   if (!state.controllerEnded) {
     const repo = await openRepository(run.projectDir);
     await lockRepository(repo);
-    state = await takeUp(repo, run, { type: 'stopped' }, options);
+    state = await takeUp(repo, run, { request: { type: 'stopped' } }, options);
   }
   reportEnd(run, state, options);
 }

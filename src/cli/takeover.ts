@@ -37,7 +37,7 @@ export default async function takeover(story: string, { abandoned }: { abandoned
     const fix = `Run it in one, or steer the agent with: storyloop answer ${shellWord(task)} "…"`;
     throw new UserError({ message: 'Taking over needs a terminal.', fix });
   }
-  const leave = await arrive(run, task);
+  const leave = arrive(run, task);
   if (!leave) throw new UserError({ message: `${task} is taken over in another terminal.`, fix: 'Go on in that one.' });
 
   const remains: Remains = { run: run.id, tmp: mkdtempSync(join(realpathSync(tmpdir()), 'storyloop-')) };
@@ -127,7 +127,7 @@ async function reportVerdict(run: RunPaths, task: string, attemptsBefore: number
 /** The command has died. Its session ends with it, as nobody would notice the person leave. */
 async function clearUp(task: string, remains: Remains): Promise<number> {
   const run = findRun(process.cwd(), remains.run);
-  const leave = await arrive(run, task);
+  const leave = arrive(run, task);
   if (remains.pid) await hangUp(remains.pid);
   if (!leave) return 0;
   const isBusy = (): boolean => [...stateOf(run).running].some((attempt) => attempt.task === task);

@@ -2,6 +2,7 @@ import { type Engine, worktreeOf } from '../attempt/engine.ts';
 import type { Stamped } from '../core/events.ts';
 import { type RunState, stepsWith, type Task } from '../core/state.ts';
 import { updateRefs } from '../git/repository.ts';
+import { noticeOnce } from '../journal/write.ts';
 import { runRefs } from '../landing/refs.ts';
 import { synchronise } from '../landing/trunk.ts';
 import { isDiskFull } from '../system/disk.ts';
@@ -33,8 +34,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
     const settled: Promise<void> = chore
       .catch((error: Error) => {
         if (isDiskFull(error)) throw error;
-        const text = `storyloop will try this again: ${error.message}`;
-        if (!state.notices.some((notice) => notice.text === text)) journal.append({ type: 'noticed', text });
+        noticeOnce(journal, `storyloop will try this again: ${error.message}`);
       })
       .catch(alarm.fail)
       .finally(() => pending.delete(settled));

@@ -9,6 +9,7 @@ import { isComplete, undelivered } from '../core/standing.ts';
 import { type Attempt, attemptOf, type RunState } from '../core/state.ts';
 import { readDefinition } from '../journal/definition.ts';
 import { takeRequests } from '../journal/inbox.ts';
+import { type Reading, readJournal } from '../journal/read.ts';
 import { openJournal } from '../journal/write.ts';
 import { openTrunk } from '../landing/trunk.ts';
 import { runsTests } from '../loop/loop.ts';
@@ -26,6 +27,8 @@ export interface Assignment {
   workspace: Workspace;
   /** What this controller was started to do, such as resume. */
   request?: Request;
+  /** The journal, if the caller has read it already. */
+  reading?: Reading;
   watchers: OpenWatcher[];
   checkOutput?: Engine['checkOutput'];
   /** Raised when a person interrupts. */
@@ -41,10 +44,17 @@ interface Control {
 }
 
 /** Carries out the core's decisions until nothing more can be done. The caller holds the controller's locks. */
-export async function control({ workspace, request, watchers, checkOutput, interrupt }: Assignment): Promise<RunState> {
+export async function control({
+  workspace,
+  request,
+  reading,
+  watchers,
+  checkOutput,
+  interrupt,
+}: Assignment): Promise<RunState> {
   const { run, repo } = workspace;
   const clock = startAwakeClock();
-  const journal = openJournal(run.journal, clock.elapsed);
+  const journal = openJournal(reading ?? readJournal(run.journal), clock.elapsed);
   const { state } = journal;
   const definition = readDefinition(run);
   mkdirSync(run.inbox, { recursive: true });
@@ -54,7 +64,12 @@ export async function control({ workspace, request, watchers, checkOutput, inter
   const alarm = openAlarm(run.inbox);
   const halted = new AbortController();
   const live = new Map<number, Progress>();
-  const trunk = await openTrunk({ workspace, journal, verifies: runsTests(definition.loop), signal: halted.signal });
+  const trunk = await openTrunk({
+    workspace,
+    journal,
+    verifies: runsTests(definition.loop) && !definition.workflow,
+    signal: halted.signal,
+  });
   const panes = openPanes(socketFor(repo.commonDir));
   if (state.open.size > 0) panes.warmUp();
   const report = (id: number, progress: Progress): void => {

@@ -137,6 +137,7 @@ function describeAttempt(id: number, { task, step, agent }: Candidate): AttemptS
     continues: step.cutOff,
     previous: step.last,
     fresh: step.opensRound || step.rule.retry === 'fresh',
+    judges: step.byHand ? undefined : step.unjudged,
     byHand: step.byHand,
     catchUp: task.stale && step.rule.role !== 'triage' ? true : undefined,
   };

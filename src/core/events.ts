@@ -5,7 +5,9 @@ export type Outcome =
   | { kind: 'passed'; output?: Json; remarks?: Remark[]; commit?: string }
   /** With `merge`, a landing failed through other work that landed first, which is no fault of this task's. */
   | { kind: 'gate failed'; reason: string; merge?: Merge }
-  | { kind: 'blocked' | 'crashed' | 'timed out' | 'transient' | 'interrupted'; reason: string }
+  | { kind: 'blocked' | 'crashed' | 'timed out' | 'transient'; reason: string }
+  /** With `unjudged`, the agent had finished, and only the gate was cut short. */
+  | { kind: 'interrupted'; reason: string; unjudged?: boolean }
   | { kind: 'usage limit'; reason: string; resetsAt?: number }
   | { kind: 'environment'; reason: string; fix: string }
   /** A landing stood back for a task that is resolving a conflict in the same files. */
@@ -31,6 +33,8 @@ export interface AttemptStart {
   previous?: number;
   /** It opens a round of the step, or the step starts afresh each time. */
   fresh: boolean;
+  /** That attempt's agent did the work, and only the gate is left. */
+  judges?: number;
   /** A person did the work, and only the gate is left. */
   byHand?: boolean;
   /** The task has been set aside or is new, so any work that it has should first be put on the run's tip. */
@@ -44,6 +48,8 @@ export interface AttemptEnd {
   ms: number;
   usage?: Usage;
   session?: SessionRef;
+  /** Where the task's work is, should it be set aside. */
+  branch?: string;
   /** It left the code other than it found it. */
   changedCode?: boolean;
 }

@@ -86,9 +86,26 @@ export function apply(state: RunState, event: Stamped): void {
 }
 
 function startAttempt(state: RunState, start: AttemptStart): void {
-  const attempt: Attempt = { ...start, startedAt: state.at, startedAfter: state.elapsed };
   const task = taskOf(state, start.task);
   const step = stepOf(task, start.step);
+  // Field by field, as a spread makes a long journal twice as slow to open.
+  const attempt: Attempt = {
+    id: start.id,
+    task: task.plan.key,
+    step: step.rule.id,
+    number: start.number,
+    agent: start.agent,
+    resume: start.resume,
+    continues: start.continues,
+    previous: start.previous,
+    fresh: start.fresh,
+    judges: start.judges,
+    byHand: start.byHand,
+    catchUp: start.catchUp,
+    startedAt: state.at,
+    startedAfter: state.elapsed,
+    end: undefined,
+  } satisfies Record<keyof Attempt, unknown>;
   state.attempts.set(attempt.id, attempt);
   state.running.add(attempt);
   task.attempts.push(attempt.id);
@@ -98,4 +115,5 @@ function startAttempt(state: RunState, start: AttemptStart): void {
   step.last = attempt.id;
   step.opensRound = false;
   step.byHand = undefined;
+  step.unjudged = undefined;
 }

@@ -28,6 +28,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
   const task = taskOf(state, attempt.task);
   const step = stepOf(task, attempt.step);
   attempt.end = end;
+  task.branch = end.branch ?? task.branch;
   state.running.delete(attempt);
   for (const total of [state.spent, task.spent, task.spentSinceRetry]) addSpending(total, end);
   task.lastEnd = { order: state.attempts.size - state.running.size, runTokens: state.spent.tokens };
@@ -74,6 +75,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
       backOff(state, step, outcome.reason);
       return;
     case 'interrupted':
+      if (outcome.unjudged) step.unjudged = attempt.judges ?? attempt.id;
       if (++step.setbacks.interrupted < MOST_INTERRUPTIONS) return;
       state.halt ??= { kind: 'environment', reason: `${attempt.step} keeps being interrupted: ${outcome.reason}` };
       return;

@@ -38,7 +38,7 @@ export type Availability = { agent: AgentChoice | undefined } | { until: number;
 /** Who can make a step's next attempt now, or else when to look again. */
 export function availability(state: RunState, task: Task, step: StepState, now: number): Availability {
   if (step.notBefore !== undefined && step.notBefore > now) return { until: step.notBefore };
-  if (step.rule.kind !== 'agent' || step.byHand) return { agent: undefined };
+  if (step.rule.kind !== 'agent' || step.byHand || step.unjudged) return { agent: undefined };
   const routed = agentsFor(state, task.plan, step.rule, step.judged + 1);
   const chosen =
     step.agent === undefined ? [] : [routed.find(({ name }) => name === step.agent) ?? { name: step.agent }];

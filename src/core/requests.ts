@@ -85,6 +85,7 @@ function steer(state: RunState, task: Task, request: Extract<Request, { task: st
       return;
     case 'answered':
       task.guidance.push(request.text);
+      for (const step of stepsWith(task, 'parked')) step.answer = request.text;
       if (stepsWith(task, 'parked').length > 0) free(state, task);
       return;
     case 'skipped':
@@ -135,7 +136,13 @@ function startFrom(state: RunState, task: Task, from: string): void {
   const helpers = [...task.steps.values()].filter((step) => step.rule.role !== 'main');
   for (const step of [...fromStep(task, from), ...helpers]) {
     reset(step);
-    Object.assign(step, { remarks: [], last: undefined, lastJudged: undefined, conditionHolds: undefined });
+    Object.assign(step, {
+      remarks: [],
+      last: undefined,
+      lastJudged: undefined,
+      merge: undefined,
+      conditionHolds: undefined,
+    });
   }
 }
 

@@ -35,6 +35,10 @@ export interface StepState {
   setbacks: { transient: number; interrupted: number; limit: number };
   notBefore?: number;
   byHand?: boolean;
+  /** The attempt whose agent finished, and whose gate has yet to. */
+  unjudged?: number;
+  /** What a person answered when it was parked. */
+  answer?: string;
   /** One of its attempts since it last passed has changed the code. */
   changedCode?: boolean;
   output?: Json;
@@ -53,6 +57,7 @@ export interface Task {
   attempts: number[];
   /** Set once the task is over. */
   end?: { kind: 'done' } | { kind: 'skipped'; reason: string };
+  branch?: string;
   commit?: string;
   delivered: boolean;
   guidance: string[];

@@ -79,6 +79,7 @@ export function reset(step: StepState): void {
   step.awaits = undefined;
   step.session = undefined;
   step.cutOff = undefined;
+  step.unjudged = undefined;
   step.output = undefined;
 }
 

@@ -38,6 +38,6 @@ export interface Budget {
 
 /** What a person should know about work that passed. The reviewer and the closing summary are shown these. */
 export interface Remark {
-  kind: 'deferred task' | 'deferred finding' | 'unverified' | 'tests altered' | 'verdict';
+  kind: 'deferred task' | 'deferred finding' | 'unverified' | 'tests altered' | 'left out' | 'verdict';
   text: string;
 }

@@ -4,6 +4,9 @@ import { removeIfStale } from './stale-locks.ts';
 export interface GitOptions {
   input?: string;
   env?: Record<string, string>;
+  /** For a call that may wait on the network or on a person. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -55,7 +58,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   }
 }
 
-async function call(cwd: string, args: string[], { input, env }: GitOptions): Promise<GitResult> {
+async function call(cwd: string, args: string[], { input, env, timeoutMs, signal }: GitOptions): Promise<GitResult> {
   environment ??= { ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
   const result = await execa('git', [...OWN_CALLS, ...args], {
     cwd,
@@ -65,6 +68,8 @@ async function call(cwd: string, args: string[], { input, env }: GitOptions): Pr
     encoding: 'buffer',
     stripFinalNewline: false,
     reject: false,
+    timeout: timeoutMs,
+    cancelSignal: signal,
     // In a group of its own, git finishes what it began whatever signal ends us. Cut short, it leaves half a checkout.
     detached: true,
   });

@@ -15,8 +15,8 @@ import { type Journal, openJournal } from './write.ts';
  * Hands a person's request to the run: through a dropped file, which the controller takes if it is up,
  * and which is journaled here and now if it is down. Returns whether it is up.
  */
-export function sendRequest(run: RunPaths, request: Request): boolean {
-  const refused = refusal(readJournal(run.journal).state, request);
+export function sendRequest(run: RunPaths, request: Request, reading = readJournal(run.journal)): boolean {
+  const refused = refusal(reading.state, request);
   if (refused) throw new UserError({ message: refused, fix: 'storyloop status' });
   const wouldFree = request.type === 'retried' || request.type === 'answered' || request.type === 'skipped';
   if (wouldFree && isPersonThere(run, request.task)) {
@@ -29,7 +29,7 @@ export function sendRequest(run: RunPaths, request: Request): boolean {
   writeFileAtomic.sync(join(run.inbox, `${Date.now()}-${randomUUID()}.json`), JSON.stringify(request));
   const release = takeLock(run.writerLock);
   if (!release) return true;
-  const journal = openJournal(run.journal);
+  const journal = openJournal(reading);
   try {
     takeRequests(run, journal);
   } finally {

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isLocked, takeLock } from '../lock.ts';
 import { type RunPaths, safeName } from './paths.ts';
 
@@ -9,14 +8,8 @@ export function isPersonThere(run: RunPaths, task: string): boolean {
 }
 
 /** Says so until the returned function is called or the process ends. Undefined if someone else is there. */
-export async function arrive(run: RunPaths, task: string): Promise<(() => void) | undefined> {
-  // Whoever asks whether the lock is held also holds it, for an instant.
-  for (let tried = 0; tried < 10; tried++) {
-    const leave = takeLock(lockFile(run, task));
-    if (leave) return leave;
-    await sleep(20);
-  }
-  return undefined;
+export function arrive(run: RunPaths, task: string): (() => void) | undefined {
+  return takeLock(lockFile(run, task));
 }
 
 function lockFile(run: RunPaths, task: string): string {

@@ -5,7 +5,7 @@ import { apply } from '../core/fold.ts';
 import type { RunPlan } from '../core/graph.ts';
 import type { RunState } from '../core/state.ts';
 import { encodeLine, FORMAT } from './format.ts';
-import { type Listener, readJournal } from './read.ts';
+import { type Listener, type Reading, readOn } from './read.ts';
 
 export interface Journal {
   state: RunState;
@@ -15,15 +15,20 @@ export interface Journal {
   close(): void;
 }
 
+/** For what is found again and again, and is news only once. */
+export function noticeOnce(journal: Journal, text: string, fix?: string): void {
+  if (!journal.state.notices.some((notice) => notice.text === text)) journal.append({ type: 'noticed', text, fix });
+}
+
 export function createJournal(file: string, plan: RunPlan): void {
   const line = encodeLine({ format: FORMAT, seq: 1, at: Date.now(), elapsed: 0, type: 'run-started', plan });
   writeFileAtomic.sync(file, line, { mode: 0o600 });
 }
 
-/** The caller holds the run's writer lock. `awakeMs` is how long this writer has been at work. */
-export function openJournal(file: string, awakeMs: () => number = () => 0): Journal {
-  const reading = readJournal(file);
-  const { state } = reading;
+/** The caller holds the run's writer lock, and may have read the journal before it did. `awakeMs` is how long this writer has been at work. */
+export function openJournal(reading: Reading, awakeMs: () => number = () => 0): Journal {
+  readOn(reading);
+  const { state, file } = reading;
   const elapsedBefore = state.elapsed;
   const fd = openSync(file, 'a');
   const listeners: Listener[] = [];

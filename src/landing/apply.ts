@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Versions } from '../bmad/tracker.ts';
 import { git, gitOnPaths, splitNul, tryGit } from '../git/git.ts';
 import { readIfPresent, sameBytes, writeWhole } from '../workspace/files.ts';
+import { updateSubmodules } from '../workspace/submodules.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Leased } from '../workspace/worktree.ts';
 
@@ -31,6 +32,8 @@ export async function applyCommit(
   for (const { path, base, changed } of shared) {
     replaceFile(join(projectDir, path), merge(path, { base, changed, onto: onto.get(path) }));
   }
+
+  await updateSubmodules(dir, { force: false });
 
   const { tracker, repo } = workspace;
   const others = [...new Set(unmerged)].filter((path) => !shared.some((file) => repo.prefix + file.path === path));

@@ -54,7 +54,12 @@ export function trailer(run: string, key: string): string {
 function fitSubject(message: string): string {
   const [subject = '', ...body] = message.split('\n');
   const fitted =
-    subject.length <= LONGEST_SUBJECT ? subject : subject.slice(0, LONGEST_SUBJECT + 1).replace(/(?<=: .*) \S*$/, '');
+    subject.length <= LONGEST_SUBJECT
+      ? subject
+      : subject
+          .slice(0, LONGEST_SUBJECT + 1)
+          .replace(/(?<=: .*) \S*$/, '')
+          .replace(/(?<=: .*) [([][^)\]]*$/, '');
   return [fitted.replace(/[\s.]+$/, ''), ...body].join('\n');
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
 import type { BranchTip } from '../git/repository.ts';
+import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import { readIfPresent, writeRecord } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,7 +17,6 @@ export interface Obstacle {
 
 const OPERATIONS = ['MERGE_HEAD', 'REVERT_HEAD', 'CHERRY_PICK_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
 const FAST_FORWARD = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
-const MOST_FILES_NAMED = 10;
 
 /** Fast-forwards the user's branch to `to`, and leaves all that they have not committed as it is. */
 export async function deliver(
@@ -103,9 +103,8 @@ async function stagedAsDelivered(checkout: string, changes: FileChange[], paths:
 }
 
 function uncommitted(paths: string[]): Obstacle {
-  const named = paths.slice(0, MOST_FILES_NAMED).map(shellWord).join(', ');
   return {
-    reason: `You have uncommitted changes in files that the landed work also changes: ${named}${paths.length > MOST_FILES_NAMED ? ' and more' : ''}.`,
+    reason: `You have uncommitted changes in files that the landed work also changes: ${someOf(paths.map(shellWord))}.`,
     fix: 'Commit or stash them.',
   };
 }

@@ -1,14 +1,15 @@
 import { join } from 'node:path';
 import { knownStatus } from '../bmad/status.ts';
 import type { Finished } from '../bmad/tracker.ts';
+import { changesBetween } from '../git/changes.ts';
 import { isAncestor, tryGit } from '../git/git.ts';
+import { unlessDamaged } from '../problem.ts';
 import { readIfPresent } from '../workspace/files.ts';
-import { listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
-import { receiveArtifacts } from '../workspace/lease.ts';
+import { listIgnoredArtifacts, receiveArtifacts } from '../workspace/ignored-artifacts.ts';
 import { detectIn } from '../workspace/setup.ts';
-import { checkOut, restoreTree, saveWork, snapshot } from '../workspace/snapshot.ts';
+import { checkOut, restoreTree, saveWork, snapshot, undoChanges } from '../workspace/snapshot.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { baseCopies, type Leased, type Restore, updateLease } from '../workspace/worktree.ts';
+import { baseCopies, type Leased, type Restore, type Snapshot, updateLease } from '../workspace/worktree.ts';
 import { applyCommit, replaceFile, type SharedFile } from './apply.ts';
 
 /** A task's work, tried out on the run's tip. Until it is kept, a crash or `abandon` takes the worktree back. */
@@ -31,9 +32,11 @@ export async function tryOnTip(
   const { tracker } = workspace;
   const { lease } = worktree.record;
   const ownStatus =
-    boardKey === undefined ? undefined : knownStatus(tracker?.statusOf(worktree.projectDir, boardKey) ?? '');
+    boardKey === undefined
+      ? undefined
+      : knownStatus(unlessDamaged(() => tracker?.statusOf(worktree.projectDir, boardKey)) ?? '');
   const [{ tree }, shared] = await Promise.all([
-    snapshot(workspace, worktree),
+    ownWork(workspace, worktree),
     trackedSharedFiles(workspace, worktree),
     adoptAgentsBase(worktree, tip),
   ]);
@@ -48,7 +51,7 @@ export async function tryOnTip(
     tracker?.finish(path, versions, finished),
   );
   guardOthers();
-  Object.assign(lease, { base: tip, conflicts: [...earlier, ...conflicts] }, tip !== base && { setupTree: tip });
+  Object.assign(lease, { base: tip, setupTree: tip, conflicts: [...earlier, ...conflicts] });
 
   return {
     formerBase: base,
@@ -78,6 +81,21 @@ export async function catchUp(workspace: Workspace, worktree: Leased, tip: strin
   const trial = await tryOnTip(workspace, worktree, tip, boardKey);
   // A conflict is left for the landing, where an agent resolves it and the result is reviewed.
   await (trial.conflicts.length > 0 ? trial.abandon() : trial.keep());
+}
+
+/** Less what setup did to tracked files, such as rewriting a lockfile, where the task has left it at that. */
+async function ownWork(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
+  const { base, setupTree = base } = worktree.record.lease;
+  const [now, bySetup] = await Promise.all([
+    snapshot(workspace, worktree),
+    changesBetween(worktree.dir, base, setupTree),
+  ]);
+  const untouched = bySetup.filter(({ path, oid }) =>
+    now.changes.some((change) => change.path === path && change.oid === oid),
+  );
+  if (untouched.length === 0) return now;
+  await undoChanges(worktree, base, untouched);
+  return snapshot(workspace, worktree);
 }
 
 /** Ignored ones stay as the task has them, and are merged with the other ignored artifacts once it has landed. */

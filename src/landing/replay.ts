@@ -30,7 +30,12 @@ export function replay(
       // Nothing is left of a commit that the user has picked or squashed onto their branch themselves.
       const isSpent =
         (await isSame(worktree.dir, '--cached', tip)) && !(await isSame(worktree.dir, `${commit}^`, commit));
-      const made = isSpent || (await tryGit(worktree.dir, ['commit', '-q', '--allow-empty', '-C', commit]));
+      const made =
+        isSpent ||
+        (await tryGit(worktree.dir, ['commit', '-q', '--allow-empty', '-C', commit], {
+          signal,
+          timeoutMs: workspace.config.verifyTimeoutMs,
+        }));
       if (made !== true && !made.ok) return { failure: `git cannot commit: ${made.error}` };
       tip = await git(worktree.dir, ['rev-parse', 'HEAD']);
       commits[commit] = tip;

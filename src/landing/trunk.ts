@@ -2,8 +2,9 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { undelivered } from '../core/standing.ts';
 import { git, isAncestor } from '../git/git.ts';
 import { type BranchTip, branchTip, headCommit, listRefs, updateRefs } from '../git/repository.ts';
-import type { Journal } from '../journal/write.ts';
+import { type Journal, noticeOnce } from '../journal/write.ts';
 import { UserError } from '../problem.ts';
+import { shellWord } from '../text/plain.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { deliverArtifacts, followArtifacts } from './artifacts.ts';
 import { deliver, type Obstacle } from './deliver.ts';
@@ -21,7 +22,7 @@ export interface Trunk {
   delivered: string;
   /** Whatever moves the tip or the branch takes its turn here. */
   queue: LimitFunction;
-  /** The loop runs the project's tests, so a new combination of commits must pass them too. */
+  /** The project's tests passed when the run began, so a new combination of commits must pass them too. */
   verifies: boolean;
   signal: AbortSignal;
   /** The last replay that failed, which is not worth repeating until either side has moved. */
@@ -88,27 +89,29 @@ export async function follow(trunk: Trunk): Promise<BranchTip | Obstacle> {
     `^${user.commit}`,
   ]);
   const pending = [...listed.matchAll(/^(\w+) (\w+)/gm)].map(([, commit = '', parent]) => ({ commit, parent }));
-  if (pending.length === 0 || pending[0]?.parent === user.commit) {
-    await moveRefs(trunk, pending.length === 0 ? user.commit : landed, user.commit);
+  if (user.commit === landed || pending[0]?.parent === user.commit) {
+    await moveRefs(trunk, landed, user.commit);
     return user;
   }
-  const replayed = await replay(
-    workspace,
-    pending.map(({ commit }) => commit),
-    user.commit,
-    trunk,
-  ).catch(asFailure);
-  if ('failure' in replayed) {
-    const obstacle = {
-      reason: `The landed commits cannot be put on top of yours. ${replayed.failure}`,
-      fix: `git merge ${runRefs(workspace.run.id).landed}`,
-    };
-    trunk.stuck = { between, obstacle };
-    return obstacle;
-  }
+  const commits = pending.map(({ commit }) => commit);
+  // With nothing to replay, this only tests the user's commit. Agents that began on failing tests would undo the user's work.
+  const replayed = await replay(workspace, commits, user.commit, trunk).catch(asFailure);
+  if ('failure' in replayed) return stickAt(trunk, between, replayed.failure, commits.length > 0);
   await moveRefs(trunk, replayed.tip, user.commit);
-  trunk.journal.append({ type: 'replayed', commits: replayed.commits });
+  if (commits.length > 0) trunk.journal.append({ type: 'replayed', commits: replayed.commits });
   return user;
+}
+
+function stickAt(trunk: Trunk, between: string, failure: string, hasLanded: boolean): Obstacle {
+  if (trunk.signal.aborted)
+    return { reason: 'The run was stopped before your latest commits were tested.', fix: 'storyloop resume' };
+  const fix = `git merge ${runRefs(trunk.workspace.run.id).landed}`;
+  const obstacle = { reason: `The landed commits cannot be put on top of yours. ${failure}`, fix };
+  trunk.stuck = { between, obstacle };
+  const text = `The run goes on without your commit ${between.slice(0, 7)}. ${failure.split('\n')[0]}`;
+  if (!hasLanded)
+    noticeOnce(trunk.journal, text, 'Mend it and commit. Landed work is delivered once the tests pass with it.');
+  return obstacle;
 }
 
 function asFailure(error: unknown): Replayed {
@@ -133,8 +136,17 @@ export function synchronise(trunk: Trunk): Promise<void> {
       type: 'noticed' as const,
       text: `A story changed a file that had been edited meanwhile. That edit was kept, and the story's version is ${file}.`,
     }));
+    warnIfArtifactsAreAhead(trunk, user);
     journal.append(...setAside, { type: 'delivered', tasks });
   });
+}
+
+/** Git would keep a board with the branch that has the code. One that it ignores is the same on all of them. */
+function warnIfArtifactsAreAhead({ workspace, journal }: Trunk, user: BranchTip | Obstacle): void {
+  const { branch } = journal.state.settings;
+  const text = `git ignores the sprint's files, so they show stories as done whose code is only on the branch ${branch}.`;
+  const isElsewhere = 'checkout' in user && user.checkout !== workspace.repo.top;
+  if (workspace.carriesArtifacts && isElsewhere) noticeOnce(journal, text, `git merge ${shellWord(branch ?? '')}`);
 }
 
 async function deliverTo(trunk: Trunk, user: BranchTip | Obstacle): Promise<Obstacle | undefined> {

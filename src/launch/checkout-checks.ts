@@ -6,6 +6,7 @@ import { listRefs, type Repository } from '../git/repository.ts';
 import type { Plan } from '../plan/plan.ts';
 import { isRunnable } from '../plan/standing.ts';
 import type { Problem } from '../problem.ts';
+import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import { isToolFile } from '../workspace/companions.ts';
 import { isCode } from '../workspace/workspace.ts';
@@ -46,7 +47,7 @@ export async function checkUncommitted(
   const problems: Problem[] = [];
   if (planning.length > 0) {
     problems.push({
-      message: `Agents would not see these planning files, as they have uncommitted changes: ${named(planning)}.`,
+      message: `Agents would not see these planning files, as they have uncommitted changes: ${someOf(planning)}.`,
       fix: commitCommand(dir, planning, 'docs: plan the sprint'),
     });
   }
@@ -55,7 +56,7 @@ export async function checkUncommitted(
     const paths = code.length > MOST_FILES_NAMED ? [...new Set(code.map((path) => path.replace(/\/.*/s, '')))] : code;
     const stash = `${inProject(dir)}git stash push -u -- ${words(paths)}`;
     problems.push({
-      message: `${named(halfDone.map(({ key }) => key))} is under way, and your checkout has uncommitted code that may be its work: ${named(code)}.`,
+      message: `${someOf(halfDone.map(({ key }) => key))} is under way, and your checkout has uncommitted code that may be its work: ${someOf(code)}.`,
       fix: `If it is: ${commitCommand(dir, paths, `wip: ${halfDone[0]?.key}`)}\n       If it is not: ${stash}`,
     });
   }
@@ -75,11 +76,6 @@ function words(paths: string[]): string {
 
 function inProject(dir: string): string {
   return process.cwd() === dir ? '' : `cd ${shellWord(dir)} && `;
-}
-
-function named(items: string[]): string {
-  const more = items.length - MOST_FILES_NAMED;
-  return `${items.slice(0, MOST_FILES_NAMED).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
 }
 
 /** What would make every landing fail, after the agents have been paid. */

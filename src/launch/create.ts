@@ -17,7 +17,7 @@ import { writeRecord } from '../workspace/files.ts';
 import { release } from '../workspace/lease.ts';
 import { leasedAs } from '../workspace/pool.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { inherit, inheritArtifacts } from './inherit.ts';
+import { inherit, inheritArtifacts, inheritKeptArtifacts } from './inherit.ts';
 import type { Ready } from './preflight.ts';
 import { sweepErrands } from './sweep-errands.ts';
 import { findWarnings } from './warnings.ts';
@@ -100,12 +100,9 @@ export async function beginRun(
 ): Promise<void> {
   const { project, start, leftovers, owing } = ready;
   const plan: RunPlan = { ...ready.runPlan, id: run.id };
-  const { refs, notes, notices } = inherit(
-    plan,
-    project.loop,
-    errand ? { runs: [], refs: new Map() } : leftovers,
-    owing,
-  );
+  const inheritance = inherit(plan, project.loop, errand ? { runs: [], refs: new Map() } : leftovers, owing);
+  const { refs, notes, notices } = inheritance;
+  inheritKeptArtifacts(inheritance, run);
   for (const notice of notices) tell(notice);
   writeRecord(run.definition, { ...define(ready), notes, ...extra } satisfies Definition);
 

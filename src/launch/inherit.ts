@@ -5,14 +5,16 @@ import type { Opening } from '../attempt/opening.ts';
 import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { undelivered } from '../core/standing.ts';
 import { type RunState, stepsWith, type Task } from '../core/state.ts';
+import { isAncestor } from '../git/git.ts';
 import { listRefs, type Repository } from '../git/repository.ts';
 import { type Definition, readDefinition } from '../journal/definition.ts';
-import { attemptDir, listRuns, type RunPaths } from '../journal/paths.ts';
+import { attemptDir, isErrand, listRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { runRefs } from '../landing/refs.ts';
 import type { Loop } from '../loop/loop.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { readRecord } from '../workspace/files.ts';
+import { keptArtifacts } from '../workspace/ignored-artifacts.ts';
 import { workRef } from '../workspace/worktree.ts';
 
 /** An earlier run that is not complete, and so still has refs. */
@@ -58,11 +60,13 @@ export interface Inheritance {
   refs: Record<string, string | undefined>;
   notes: Definition['notes'];
   notices: Problem[];
+  /** The run that each task's work comes from, by lease name. */
+  sources: Map<string, RunPaths>;
 }
 
 /** Hands the parked and undelivered work of earlier runs to the tasks of a new one, which it changes in place. */
 export function inherit(plan: RunPlan, loop: Loop, leftovers: Leftovers, owing: EarlierRun | undefined): Inheritance {
-  const inheritance: Inheritance = { refs: {}, notes: {}, notices: [] };
+  const inheritance: Inheritance = { refs: {}, notes: {}, notices: [], sources: new Map() };
   if (owing) takeUndelivered(plan, owing, leftovers, inheritance);
   for (const task of plan.tasks.filter(({ commit, hold, skip }) => !commit && !hold && skip === undefined)) {
     const name = leaseName(plan.id, task);
@@ -71,6 +75,7 @@ export function inherit(plan: RunPlan, loop: Loop, leftovers: Leftovers, owing: 
     if (!holder || !earlier || earlier.end?.kind === 'done') continue;
     inheritance.refs[workRef(plan.id, name)] = leftovers.refs.get(workRef(holder.run.id, name));
     inheritance.refs[workRef(holder.run.id, name)] = undefined;
+    inheritance.sources.set(name, holder.run);
     takeProgress(task, earlier, plan);
     inheritance.notes[task.key] = notesOf(holder, earlier, loop);
     inheritance.notices.push({ message: `${task.key} goes on from its work in run ${holder.run.id}.`, fix: '' });
@@ -157,6 +162,29 @@ function notesOf({ run, state }: EarlierRun, task: Task, loop: Loop): Definition
 }
 
 export function inheritArtifacts(from: RunPaths, to: RunPaths): void {
-  const [source, target] = [join(from.dir, 'artifacts'), join(to.dir, 'artifacts')];
+  copyIfPresent(join(from.dir, 'artifacts'), join(to.dir, 'artifacts'));
+}
+
+export function inheritKeptArtifacts({ sources }: Inheritance, to: RunPaths): void {
+  for (const [name, from] of sources) copyIfPresent(keptArtifacts(from, name), keptArtifacts(to, name));
+}
+
+function copyIfPresent(source: string, target: string): void {
   if (existsSync(source)) cpSync(source, target, { recursive: true });
+}
+
+/** Landed work of a run whose folder is gone, so that no journal says which stories it holds. */
+export async function checkOrphans(repo: Repository, { runs, refs }: Leftovers): Promise<Problem[]> {
+  const ids = new Set([...refs.keys()].map((ref) => ref.split('/')[2] ?? ''));
+  const problems: Problem[] = [];
+  for (const id of [...ids].filter((each) => !isErrand(each) && !runs.some(({ run }) => run.id === each))) {
+    const { landed, delivered } = runRefs(id);
+    const tip = refs.get(landed);
+    if (!tip || tip === refs.get(delivered) || (await isAncestor(repo.top, tip, 'HEAD'))) continue;
+    problems.push({
+      message: `Run ${id} landed work that was never delivered, and its folder is not in this project. A new run might do that work again.`,
+      fix: `Take it: git merge ${landed}. Or drop it: git update-ref -d ${landed}`,
+    });
+  }
+  return problems;
 }

@@ -9,7 +9,7 @@ import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
-import { type EarlierRun, findLeftovers, type Leftovers, owingRun } from './inherit.ts';
+import { checkOrphans, type EarlierRun, findLeftovers, type Leftovers, owingRun } from './inherit.ts';
 import { checkMachine } from './machine-checks.ts';
 import { collecting, type LoopFlags, type Project, readProject } from './project.ts';
 import { draftRunPlan } from './run-plan.ts';
@@ -65,6 +65,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
     leftovers?.runs.some(({ state }) => state.tasks.get(key)?.attempts.length) ?? false;
   const more = await Promise.all([
     checkMachine(project.config, project.loop, project.configIsSound ? agents : []),
+    repo && leftovers && !own ? checkOrphans(repo, leftovers) : [],
     repo && start && plan ? checkUncommitted(repo, project, plan, isTakenOver) : [],
     repo && start && flags.branch !== undefined && flags.branch !== owing?.state.settings.branch
       ? checkNewBranch(repo, flags.branch, start)

@@ -1,6 +1,6 @@
 import type { RunPlan, StepRule } from '../core/graph.ts';
 import { agentsFor, type Routing } from '../core/routes.ts';
-import { passedAtEntry } from '../loop/entry.ts';
+import { passedByStatus } from '../loop/entry.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';
 import type { ShowOptions } from '../plan/show.ts';
 import { isRunnable } from '../plan/standing.ts';
@@ -51,13 +51,11 @@ export function showOptions(project: Project): ShowOptions {
   const routing = routingOf(project);
   const rules = routing.plan.flows.story?.filter(({ kind, role }) => kind === 'agent' && role === 'main') ?? [];
   const entryStatus = entryStatuses(project);
-  const passedAt = new Map<string, string[]>();
+  const passedAt = passedByStatus(loop);
   return {
     jobs,
     agents(story) {
-      const status = entryStatus(story);
-      const passed = passedAt.get(status) ?? passedAtEntry(loop, status);
-      passedAt.set(status, passed);
+      const passed = passedAt.get(entryStatus(story)) ?? [];
       return rules
         .filter(({ id }) => !passed.includes(id))
         .map((rule) => ({ step: rule.id, agents: agentNames(routing, story, rule) }));

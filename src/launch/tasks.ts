@@ -1,5 +1,5 @@
 import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
-import { passedAtEntry } from '../loop/entry.ts';
+import { passedByStatus } from '../loop/entry.ts';
 import { hasCheck, type Loop, type Stage } from '../loop/loop.ts';
 import type { Plan, PlannedEpic, PlannedStory } from '../plan/plan.ts';
 import { isOpen, isRunnable } from '../plan/standing.ts';
@@ -12,7 +12,8 @@ export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskP
   const open = flows.story ? (plan?.stories.filter(isOpen) ?? []) : [];
   const keys = new Set(open.map(({ key }) => key));
   const needed = new Set(open.filter(isRunnable).flatMap(({ needs }) => needs));
-  const stories = open.map((story) => storyTask(loop, story, keys, needed.has(story.key)));
+  const passed = passedByStatus(loop);
+  const stories = open.map((story) => storyTask(story, passed.get(story.status) ?? [], keys, needed.has(story.key)));
   const active = new Set(stories.filter(({ skip }) => skip === undefined).map(({ epic }) => epic));
   // The steps around the stories are for their sake.
   if (flows.story && active.size === 0) return stories;
@@ -31,7 +32,7 @@ export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskP
   return tasks;
 }
 
-function storyTask(loop: Loop, story: PlannedStory, open: Set<string>, isNeeded: boolean): TaskPlan {
+function storyTask(story: PlannedStory, passed: string[], open: Set<string>, isNeeded: boolean): TaskPlan {
   const { key, title, number, epic, complexity, hold } = story;
   const place = hold?.file === undefined ? '' : `${hold.file}:${hold.line}: `;
   const unknown =
@@ -48,7 +49,7 @@ function storyTask(loop: Loop, story: PlannedStory, open: Set<string>, isNeeded:
     number,
     epic,
     complexity,
-    passed: Object.fromEntries(passedAtEntry(loop, story.status).map((id) => [id, {}])),
+    passed: Object.fromEntries(passed.map((id) => [id, {}])),
     hold: hold ? { reason: place + hold.message, fix: hold.fix } : holdsOthers,
     skip: holdsOthers ? undefined : unknown,
   };

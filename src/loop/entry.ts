@@ -3,6 +3,11 @@ import { CHECKS } from '../gates/registry.ts';
 import { ancestorsOf } from './ancestors.ts';
 import type { Loop, Step } from './loop.ts';
 
+/** `passedAtEntry` for each status, for a caller with many stories. */
+export function passedByStatus(loop: Loop): Map<string, string[]> {
+  return new Map(STATUSES.map((status) => [status, passedAtEntry(loop, status)]));
+}
+
 /** The story steps that a story with this board status has behind it, in file order. */
 export function passedAtEntry(loop: Loop, status: string): string[] {
   const repairs = new Set(loop.steps.map(({ repair }) => repair));

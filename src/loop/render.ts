@@ -10,6 +10,8 @@ export const liquid = new Liquid({
   // Variables that have nothing to say are empty text, which a condition should take as false.
   jsTruthy: true,
   templates: {},
+  // Finding the system's takes half a Node start, and a prompt should not depend on it.
+  locale: 'en-US',
   renderLimit: TEMPLATE_LIMITS.renderMs,
   memoryLimit: TEMPLATE_LIMITS.characters,
   outputEscape: printable,

@@ -1,5 +1,6 @@
 import { type Sprint, STATUSES, type Story } from '../bmad/tracker.ts';
 import type { Problem } from '../problem.ts';
+import { someOf } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
 import type { DeclaredOf } from './declared.ts';
 import { fingerprint } from './fingerprint.ts';
@@ -114,6 +115,5 @@ function serialForLackOfPlan({ stories, entries }: Facts, infer: string): Proble
 }
 
 function some(names: string[]): string {
-  const rest = names.length - MOST_NAMED;
-  return oneLine(names.slice(0, MOST_NAMED).join(', ')) + (rest > 0 ? ` and ${rest} more` : '');
+  return oneLine(someOf(names, MOST_NAMED));
 }

@@ -1,9 +1,8 @@
 import { basename } from 'node:path';
-import cliTruncate from 'cli-truncate';
-import stringWidth from 'string-width';
 import { groupBy } from '../bmad/group-by.ts';
 import { formatProblem } from '../problem.ts';
 import { oneLine, plain } from '../text/plain.ts';
+import { cut, widthOf } from '../text/width.ts';
 import { forecast } from './critical-path.ts';
 import type { Plan, PlannedEpic, PlannedStory } from './plan.ts';
 import { type ShowOptions, type StepAgents, shortNames } from './show-parts.ts';
@@ -28,7 +27,7 @@ export function planText(plan: Plan, { jobs, agents }: ShowOptions): string {
       const title = oneLine(story.title);
       return [
         nameOf(story.key),
-        stringWidth(title) > TITLE_WIDTH ? cliTruncate(title, TITLE_WIDTH) : title,
+        cut(title, TITLE_WIDTH),
         story.hold ? 'held' : oneLine(story.status),
         isRunnable(story) ? needsText(story, needs) + differing : 'will not run',
       ];
@@ -101,8 +100,8 @@ function shorten(names: string[]): string[] {
 function alignColumns(rows: string[][]): string[] {
   const widths: number[] = [];
   for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   }
-  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
+  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
   return rows.map((row) => [...row.slice(0, -1).map(pad), row.at(-1)].join('  '));
 }

@@ -1,6 +1,7 @@
 import type { Standing } from '../core/standing.ts';
 import type { RunState, Task } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
+import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import { formatCap, formatClock } from './format.ts';
 
@@ -33,12 +34,8 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
       const cap = formatCap(standing.cap, state.plan.storyBudget[standing.cap] ?? 0);
       return { reason: `It has used the story budget of ${cap}.`, next: `storyloop retry ${key}` };
     }
-    case 'needs': {
-      const more = standing.needs.length - MOST_NEEDS_NAMED;
-      return {
-        reason: `Waits for ${standing.needs.slice(0, MOST_NEEDS_NAMED).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`,
-      };
-    }
+    case 'needs':
+      return { reason: `Waits for ${someOf(standing.needs, MOST_NEEDS_NAMED)}.` };
     case 'landing':
       return { reason: `Lands after ${standing.behind}, which is resolving a conflict in the same files.` };
     case 'usage limit':

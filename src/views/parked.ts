@@ -1,6 +1,5 @@
 import { type RunState, taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
-import { safeName } from '../journal/paths.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
 import { askedForHelp, gist } from './explain.ts';
 import { count, formatCost, formatDuration, joined } from './format.ts';
@@ -12,12 +11,12 @@ const MOST_FAILURES = 3;
 /** All that a person needs in order to free a task. */
 export function describeParked(state: RunState, task: TaskView, heldUp: number): string[] {
   const key = shellWord(task.key);
-  const { attempts, plan } = taskOf(state, task.key);
+  const { attempts, branch } = taskOf(state, task.key);
   const hasWorked = attempts.length > 0 && task.kind !== 'call';
   const spent = hasWorked && `(${joined(', ', formatDuration(task.usage.ms), formatCost(task.usage))})`;
   const whereabouts = joined(
     ' ',
-    hasWorked && plan.kind === 'story' && `Its work is on branch storyloop/${safeName(task.key)}.`,
+    hasWorked && branch !== undefined && `Its work is on branch ${branch}.`,
     heldUp > 0 && `It holds up ${count(heldUp, 'story', 'stories')}.`,
   );
   const otherwise =

@@ -26,8 +26,7 @@ export const stateDocument: OpenWatcher = ({ run, state, moment }) => {
 };
 
 /** For a process that has written to the journal with no controller up. */
-export function refreshStateDocument(run: RunPaths): void {
-  const { state } = readJournal(run.journal);
+export function refreshStateDocument(run: RunPaths, { state } = readJournal(run.journal)): void {
   write(run, state, observe(run, state, false));
 }
 

@@ -12,7 +12,14 @@ import { nameOf, needsPerson, type RunView, type TaskView, type ViewMoment, view
 
 /** Items of each list that a summary shows; `state.md` has them all. */
 const MOST_ITEMS = 10;
-const REMARK_ORDER: Remark['kind'][] = ['verdict', 'unverified', 'tests altered', 'deferred task', 'deferred finding'];
+const REMARK_ORDER: Remark['kind'][] = [
+  'verdict',
+  'unverified',
+  'tests altered',
+  'left out',
+  'deferred task',
+  'deferred finding',
+];
 
 export function summaryText(state: RunState, moment: ViewMoment): string {
   return summarise(state, viewRun(state, moment), moment, MOST_ITEMS);

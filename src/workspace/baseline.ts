@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../problem.ts';
-import { writeWhole } from './files.ts';
-import { baselineLitterFile, withSpare } from './lease.ts';
+import { writeRecord } from './files.ts';
+import { withSpare } from './lease.ts';
+import { listIgnoredWork } from './left-out.ts';
+import { baselineLitterFile } from './prepare.ts';
 import type { ShellContext } from './setup.ts';
 import { recentSnapshot } from './snapshot.ts';
 import { verify, verifyLines } from './verify.ts';
@@ -11,6 +14,14 @@ import type { Workspace } from './workspace.ts';
 export function checkBaseline(workspace: Workspace, commit: string, signal?: AbortSignal): Promise<string[]> {
   const shell = unattributed(workspace, signal);
   return withSpare(workspace, commit, shell, async (worktree) => {
+    const board = workspace.tracker?.layout.board;
+    if (board !== undefined && !existsSync(join(worktree.projectDir, board))) {
+      throw new UserError({
+        file: board,
+        message: 'A fresh worktree does not have the board, as when it lies behind a link or in another repository.',
+        fix: 'Commit its folder here, or have git ignore that folder, so that storyloop copies it.',
+      });
+    }
     const verdict = await verify(workspace, worktree, await recentSnapshot(workspace, worktree), shell);
     if (!verdict.ok) {
       throw new UserError({
@@ -18,8 +29,8 @@ export function checkBaseline(workspace: Workspace, commit: string, signal?: Abo
         fix: 'Mend the tests and commit, or set `setup`, `verify` and `copy` (ignored files that they need) in .storyloop/config.yaml.',
       });
     }
-    const { litter } = worktree.record.lease;
-    if (litter.length > 0) writeWhole(baselineLitterFile(workspace), litter.join('\0'));
+    const litter = [...worktree.record.lease.litter, ...(await listIgnoredWork(workspace, worktree))];
+    if (litter.length > 0) writeRecord(baselineLitterFile(workspace), litter);
     return verifyLines(worktree);
   });
 }

@@ -1,7 +1,9 @@
 import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { CONFIG_FILE } from '../config/defaults.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { UserError } from '../problem.ts';
 import { readIfPresent } from './files.ts';
 
 /** Untracked files of the checkout that a worktree needs in order to work like it. Paths are from the top. */
@@ -16,6 +18,14 @@ const TOOL_FILES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.overrid
 const NEVER = ['.claude/worktrees', '.storyloop/runs'].map((folder) => `:(exclude,glob)**/${folder}/**`);
 
 export async function findCompanions({ top, prefix }: Repository, copy: string[]): Promise<Companions> {
+  const outside = copy.find((path) => isAbsolute(path) || join(prefix, path).startsWith('..'));
+  if (outside !== undefined) {
+    throw new UserError({
+      file: CONFIG_FILE,
+      message: `"copy" names ${outside}, which is not a path in the repository.`,
+      fix: "Give paths from the project's folder. For a file outside the repository, put a link to it there.",
+    });
+  }
   const present = (names: string[]): string[] =>
     [...new Set(names.flatMap((name) => [name, prefix + name]))].filter((path) => existsSync(join(top, path)));
   // Git skips every hook in silence if their folder is missing.

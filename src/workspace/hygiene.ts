@@ -4,7 +4,6 @@ import type { Verdict } from '../gates/check.ts';
 import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
 import { git } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
-import { isEnvFile } from './companions.ts';
 import { readIfPresent } from './files.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
@@ -15,22 +14,32 @@ const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
 const MOST_NAMED = 20;
 
 /** Holds for every step that writes, whatever its gate: the work is fit to be committed. */
-export async function checkHygiene(workspace: Workspace, worktree: Leased, { changes }: Snapshot): Promise<Verdict> {
+export async function checkHygiene(
+  workspace: Workspace,
+  worktree: Leased,
+  { changes, unfit }: Snapshot,
+): Promise<Verdict> {
   const submodule = await changedSubmodule(worktree, changes);
   if (submodule !== undefined) {
     const evidence = `The submodule ${submodule} was changed, and storyloop cannot land that. Commit and push it by hand from ${worktree.dir}, and bring that commit to your branch.`;
     return { ok: false, blocked: true, evidence };
   }
+  const { conflicts } = worktree.record.lease;
   const faults = [
+    ...unfit,
     ...new Set(changes.flatMap((change) => faultOf(workspace, worktree, change) ?? [])),
-    ...worktree.record.lease.conflicts
+    ...conflicts
       .filter((path) => MARKER.test(readIfPresent(join(worktree.dir, path))?.toString() ?? ''))
       .map((path) => `${path} still has conflict markers. Resolve them.`),
   ];
   if (['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(worktree.adminDir, name)))) {
     faults.push('A rebase was left half-done. Finish it or abort it.');
   }
-  return faults.length === 0 ? { ok: true } : { ok: false, evidence: faults.slice(0, MOST_NAMED).join('\n') };
+  if (faults.length > 0) return { ok: false, evidence: faults.slice(0, MOST_NAMED).join('\n') };
+  // A binary file, or one that was deleted, is in conflict with no marker to show it.
+  const lost = conflicts.filter((path) => !changes.some((change) => change.path === path));
+  const text = `After a conflict, none of this story's changes is left in ${lost.join(', ')}.`;
+  return { ok: true, remarks: lost.length > 0 ? [{ kind: 'left out', text }] : [] };
 }
 
 function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: FileChange): string | undefined {
@@ -41,7 +50,6 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   const remedy = 'Delete it, or add it to .gitignore and run `git rm -r --cached` on it.';
   const installed = INSTALLED.exec(path)?.[0];
   if (installed) return `${installed} would be committed. ${remedy}`;
-  if (isEnvFile(path)) return `${path} would be committed, and such files hold secrets. ${remedy}`;
   if (mode === SUBMODULE_MODE) {
     return `${path} is a git repository of its own, so its files would not be committed. Delete ${path}/.git.`;
   }

@@ -1,11 +1,12 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Tracker, Versions } from '../bmad/tracker.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { readIfPresent, sameBytes, writeWhole } from './files.ts';
-import type { WorkspaceBasis } from './workspace.ts';
+import type { Workspace, WorkspaceBasis } from './workspace.ts';
+import { baseCopies, type Leased } from './worktree.ts';
 
 // Git cannot carry artifacts that it ignores, so they take the same way as commits, but as files: from the user's
 // checkout to the run's tip, to a worktree, and back. Beside each hop lies a base copy, for a three-way merge.
@@ -36,14 +37,52 @@ export async function listIgnoredArtifacts(projectDir: string, tracker: Tracker)
   const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...roots];
   const isPlanning = (path: string): boolean =>
     planningDir !== '.' && path.startsWith(`${planningDir}/`) && path.endsWith('.md');
-  return splitNul(await git(projectDir, [...args, ':(exclude,glob)**/node_modules/**'])).filter(
-    (path) =>
-      !path.endsWith('.DS_Store') && (tracker.isArtifact(path) || epicsFiles.includes(path) || isPlanning(path)),
-  );
+  // Git does not look into a folder that is a link, or a repository of its own.
+  const within = (path: string): string[] =>
+    statSync(join(projectDir, path), { throwIfNoEntry: false })?.isDirectory()
+      ? globSync('**', {
+          cwd: join(projectDir, path),
+          dot: true,
+          ignore: ['**/.git/**', '**/.git', '**/node_modules/**'],
+        }).map((inner) => join(path, inner))
+      : [path];
+  return splitNul(await git(projectDir, [...args, ':(exclude,glob)**/node_modules/**']))
+    .flatMap(within)
+    .filter(
+      (path) =>
+        !path.endsWith('.DS_Store') && (tracker.isArtifact(path) || epicsFiles.includes(path) || isPlanning(path)),
+    );
 }
 
 export function listCopies(dir: string): string[] {
   return existsSync(dir) ? globSync('**', { cwd: dir, dot: true }) : [];
+}
+
+/** Brings in the ignored artifacts that are newer at the run's tip, apart from those that the task has changed. */
+export function receiveArtifacts({ run, carriesArtifacts }: Workspace, worktree: Leased): void {
+  if (!carriesArtifacts) return;
+  const { tip } = artifactCopies(run);
+  carryFiles({ base: baseCopies(worktree), from: tip, onto: worktree.projectDir }, listCopies(tip));
+}
+
+/** Where the ignored artifacts that a task has changed are kept, as its work ref keeps the rest. */
+export function keptArtifacts(run: RunPaths, name: string): string {
+  return join(run.dir, 'kept', name);
+}
+
+export async function keepArtifacts({ run, tracker, carriesArtifacts }: Workspace, worktree: Leased): Promise<void> {
+  if (!tracker || !carriesArtifacts) return;
+  const kept = keptArtifacts(run, worktree.record.lease.name);
+  for (const path of await listIgnoredArtifacts(worktree.projectDir, tracker)) {
+    const content = readIfPresent(join(worktree.projectDir, path));
+    const last = readIfPresent(join(kept, path)) ?? readIfPresent(join(baseCopies(worktree), path));
+    if (content && !sameBytes(content, last)) writeWhole(join(kept, path), content);
+  }
+}
+
+export function restoreArtifacts({ run }: Workspace, worktree: Leased): void {
+  const kept = keptArtifacts(run, worktree.record.lease.name);
+  if (existsSync(kept)) cpSync(kept, worktree.projectDir, { recursive: true });
 }
 
 export interface Hop {

@@ -5,9 +5,11 @@ import { UserError } from '../problem.ts';
 import { runShell, type ShellResult } from '../system/shell.ts';
 import { sha256 } from '../text/hash.ts';
 import type { Command, ProjectCommands } from './commands.ts';
+import { isBuildOutput } from './detect/dependency-dirs.ts';
 import { DEPENDENCY_DIRS, detectCommands } from './detect/detect.ts';
 import { readIfPresent } from './files.ts';
 import { withIgnores, writeIgnores } from './ignores.ts';
+import { withoutMereParents } from './left-out.ts';
 import type { Workspace } from './workspace.ts';
 import { type Leased, updateLease } from './worktree.ts';
 
@@ -31,11 +33,12 @@ export async function detectIn({ config }: Workspace, { projectDir }: Leased): P
   };
 }
 
-/** Runs setup unless this worktree has had it for these lockfiles. Returns whether it ran. */
+/** Runs setup unless this worktree has had it for these lockfiles, or, if it builds the project, for this `code`. Returns whether it ran. */
 export async function ensureSetup(
   workspace: Workspace,
   worktree: Leased,
   { setup, setupInputs }: ProjectCommands,
+  code: string,
   shell: ShellContext,
 ): Promise<boolean> {
   const { record, projectDir } = worktree;
@@ -44,10 +47,11 @@ export async function ensureSetup(
     sha256(JSON.stringify([setup, setupInputs.map((path) => sha256(readIfPresent(join(projectDir, path)) ?? ''))]));
   const intact = record.setup?.made.every((path) => existsSync(join(worktree.dir, path)));
   const wanted = fingerprint();
-  if (intact && record.setup?.fingerprint === wanted) return false;
+  const isStale = record.setup?.made.some(isBuildOutput) && record.setup.code !== code;
+  if (intact && !isStale && record.setup?.fingerprint === wanted) return false;
 
   const earlier = record.setup?.made ?? [];
-  record.setup = { fingerprint: '', made: earlier };
+  record.setup = { fingerprint: '', code, made: earlier };
   updateLease(worktree, {});
   const before = new Set(await listUntracked(worktree));
   for (const command of setup) {
@@ -59,7 +63,7 @@ export async function ensureSetup(
     });
   }
   const made = (await listUntracked(worktree)).filter((path) => !before.has(path) || earlier.includes(path));
-  record.setup = { fingerprint: wanted, made };
+  record.setup = { fingerprint: wanted, code, made };
   updateLease(worktree, { excluded: [...new Set([...record.lease.excluded, ...made])] });
   writeIgnores(workspace, worktree);
   return true;
@@ -70,9 +74,7 @@ async function listUntracked(worktree: Leased): Promise<string[]> {
   const dependencies = DEPENDENCY_DIRS.map((name) => `--exclude=${name}/`);
   const list = [...withIgnores(worktree), 'ls-files', '-z', '--others', '--exclude-standard', ...dependencies];
   const lists = await Promise.all([git(worktree.dir, list), git(worktree.dir, [...list, '--ignored', '--directory'])]);
-  const paths = lists.flatMap(splitNul);
-  // Git also names a folder that merely holds nothing but ignored things.
-  return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
+  return withoutMereParents(lists.flatMap(splitNul));
 }
 
 export function runCommand(

@@ -2,8 +2,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stubPaths } from '../agents/adapters.ts';
 import { changesBetween, type FileChange, stagedChanges } from '../git/changes.ts';
-import { git, gitOnPaths } from '../git/git.ts';
+import { git, gitOnPaths, tryGit } from '../git/git.ts';
+import { isDiskFull } from '../system/disk.ts';
+import { isEnvFile } from './companions.ts';
 import { withIgnores } from './ignores.ts';
+import { updateSubmodules } from './submodules.ts';
 import type { Workspace } from './workspace.ts';
 import { type Leased, type Restore, type Snapshot, updateLease, workRef } from './worktree.ts';
 
@@ -23,15 +26,34 @@ export async function snapshot(workspace: Workspace, worktree: Leased): Promise<
   const { base } = worktree.record.lease;
   const record = (): Promise<[string, FileChange[]]> =>
     Promise.all([git(dir, ['write-tree']), stagedChanges(dir, base)]);
-  await git(dir, [...withIgnores(worktree), 'add', '-A']);
+  const refusals = await stageAll(worktree);
   let [tree, changes] = await record();
-  const strays = changes.filter(isStray(workspace, worktree)).map(({ path }) => path);
-  if (strays.length > 0) {
-    await gitOnPaths(dir, ['rm', '-q', '-f', '--cached'], strays);
+  // Not even a branch of work in progress may hold one: `git push --all` would publish it.
+  const envFiles = changes.filter(({ kind, path }) => kind === 'added' && isEnvFile(path));
+  const strays = changes.filter(isStray(workspace, worktree));
+  const unstaged = [...new Set([...envFiles, ...strays])].map(({ path }) => path);
+  if (unstaged.length > 0) {
+    await gitOnPaths(dir, ['rm', '-q', '-f', '--cached'], unstaged);
     [tree, changes] = await record();
   }
-  worktree.known = { tree, changes, at: performance.now() };
-  return { tree, changes };
+  const secrets = envFiles.filter((change) => !strays.includes(change));
+  const unfit = [
+    ...refusals,
+    ...secrets.map(
+      ({ path }) => `${path} would be committed, and such files hold secrets. Delete it, or add it to .gitignore.`,
+    ),
+  ];
+  worktree.known = { tree, changes, unfit, at: performance.now() };
+  return { tree, changes, unfit };
+}
+
+/** An agent can leave what git refuses, such as an empty repository in a subfolder. The rest is staged all the same. */
+async function stageAll(worktree: Leased): Promise<string[]> {
+  const added = await tryGit(worktree.dir, [...withIgnores(worktree), 'add', '-A', '--ignore-errors']);
+  if (added.ok) return [];
+  const failure = new Error(`git add failed in ${worktree.dir}: ${added.error}`);
+  if (/^fatal: /m.test(added.error) || isDiskFull(failure)) throw failure;
+  return [`git cannot record the worktree's files: ${added.error}`];
 }
 
 /** Ignore rules miss what an agent adds by force, and the stubs of a sandbox that is at work beside us. */
@@ -92,8 +114,10 @@ export async function checkOut(worktree: Leased, commit: string): Promise<void> 
 export async function restoreTree(worktree: Leased, { tree, lease }: Restore): Promise<void> {
   Object.assign(worktree.record.lease, lease);
   await checkOut(worktree, worktree.record.lease.base);
-  await git(worktree.dir, [...withIgnores(worktree), 'clean', '-fdq']);
   await git(worktree.dir, ['read-tree', '--reset', '-u', tree]);
+  // Only now, with the task's own .gitignore back in place.
+  await git(worktree.dir, [...withIgnores(worktree), 'clean', '-fdq', '-e', '.env', '-e', '.env.*']);
+  await updateSubmodules(worktree.dir, { force: false });
   updateLease(worktree, { restore: undefined });
 }
 

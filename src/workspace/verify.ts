@@ -6,15 +6,15 @@ import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { fileAt, gitOnPaths } from '../git/git.ts';
 import { UserError } from '../problem.ts';
 import { sha256 } from '../text/hash.ts';
+import { someOf } from '../text/lists.ts';
 import type { Command, ProjectCommands } from './commands.ts';
 import { isManifest, isTestFile, testCommandText } from './detect/detect.ts';
 import { readIfPresent } from './files.ts';
 import { withIgnores } from './ignores.ts';
+import { listIgnoredWork, without } from './left-out.ts';
 import { commandLine, describeFailure, detectIn, ensureSetup, runCommand, type ShellContext } from './setup.ts';
 import { codeOnly, isCode, type Workspace } from './workspace.ts';
 import { type Leased, type Snapshot, updateLease } from './worktree.ts';
-
-const MOST_FILES_NAMED = 20;
 
 /** Runs the project's tests on the worktree, of which `now` is a snapshot, unless this very code has passed them. */
 export async function verify(
@@ -24,11 +24,14 @@ export async function verify(
   shell: ShellContext,
 ): Promise<Verdict> {
   const changes = codeOnly(workspace, now.changes);
-  const [commands, remarks, code] = await Promise.all([
+  const [commands, alterations, code, ignored] = await Promise.all([
     commandsFor(workspace, worktree, changes),
     testAlterations(worktree, changes),
     identifyCode(workspace, worktree, now),
+    listIgnoredWork(workspace, worktree),
   ]);
+  const leftOut = `git ignores these, so they are not committed, and the tests ran without them: ${someOf(ignored)}`;
+  const remarks: Remark[] = ignored.length > 0 ? [...alterations, { kind: 'left out', text: leftOut }] : alterations;
   if (commands.verify.length === 0) {
     return { ok: true, remarks: [...remarks, { kind: 'unverified', text: 'The project has no tests to run.' }] };
   }
@@ -37,14 +40,15 @@ export async function verify(
 
   const earlierRestore = worktree.record.lease.restore;
   updateLease(worktree, { restore: earlierRestore ?? { tree: now.tree } });
-  const failure = await runTests(workspace, worktree, commands, shell, proof);
+  const failure = await without(worktree, ignored, () => runTests(workspace, worktree, commands, shell, proof));
   const litter = await removeLitter(workspace, worktree);
   updateLease(worktree, {
     restore: earlierRestore,
     litter: [...new Set([...worktree.record.lease.litter, ...litter])],
   });
   if (worktree.known) worktree.known.at = performance.now();
-  return failure === undefined ? { ok: true, remarks } : { ok: false, evidence: failure };
+  if (failure === undefined) return { ok: true, remarks };
+  return { ok: false, evidence: ignored.length > 0 ? `${failure}\n\n${leftOut}` : failure };
 }
 
 async function runTests(
@@ -55,7 +59,7 @@ async function runTests(
   proof: string,
 ): Promise<string | undefined> {
   try {
-    await ensureSetup(workspace, worktree, commands, shell);
+    await ensureSetup(workspace, worktree, commands, proof, shell);
   } catch (error) {
     if (error instanceof UserError) return error.problems[0]?.message;
     throw error;
@@ -97,8 +101,7 @@ async function identifyCode(workspace: Workspace, worktree: Leased, now: Snapsho
 
 async function testAlterations({ dir, record }: Leased, changes: FileChange[]): Promise<Remark[]> {
   const deleted = changes.filter(({ path, kind }) => kind === 'deleted' && isTestFile(path)).map(({ path }) => path);
-  const named = `${deleted.slice(0, MOST_FILES_NAMED).join(', ')}${deleted.length > MOST_FILES_NAMED ? ' and more' : ''}`;
-  const texts = deleted.length > 0 ? [`Test files were deleted: ${named}`] : [];
+  const texts = deleted.length > 0 ? [`Test files were deleted: ${someOf(deleted)}`] : [];
   for (const { path } of changes.filter((change) => change.kind !== 'added' && isManifest(change.path))) {
     const versions = [await fileAt(dir, record.lease.base, path), readIfPresent(join(dir, path))];
     const [before, after] = versions.map((bytes) => (bytes ? testCommandText(path, bytes.toString()) : ''));

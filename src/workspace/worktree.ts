@@ -20,6 +20,8 @@ export interface Lease {
   commands: ProjectCommands;
   /** Files that were copied in or that setup made. They are never committed. */
   excluded: string[];
+  /** When they were copied in. */
+  copiedAt: number;
   /** Files that the tests write. */
   litter: string[];
   /** Files that a merge left in conflict. */
@@ -36,8 +38,8 @@ export interface Restore {
 }
 
 export interface WorktreeRecord {
-  /** The fingerprint of the setup that last ran, and the files and folders that it made. */
-  setup?: { fingerprint: string; made: string[] };
+  /** The fingerprint of the setup that last ran, the code that it ran on, and the files and folders that it made. */
+  setup?: { fingerprint: string; code: string; made: string[] };
   lease?: Lease;
 }
 
@@ -46,6 +48,8 @@ export interface Snapshot {
   tree: string;
   /** Against the lease's base. */
   changes: FileChange[];
+  /** What the tree lacks because it must not or cannot be recorded, with what to do about it. */
+  unfit: string[];
 }
 
 export interface Worktree {

@@ -25,6 +25,15 @@ test('every recording has an expected ending', () => {
   );
 });
 
+test('the tools that Claude used are reported, less a call that was refused and the one that hands over a result', () => {
+  const used = (name) => replay(name).report(exited(0)).toolsUsed;
+  expect(['claude-tool-use', 'claude-permission-denied', 'claude-json-schema'].map(used)).toEqual([
+    ['Write', 'Bash'],
+    [],
+    [],
+  ]);
+});
+
 test.each(cases)('%s is %s, whatever the exit code', (name, kind) => {
   const reader = replay(name);
   expect(reader.isOver()).toBe(!CUT_SHORT.includes(name));

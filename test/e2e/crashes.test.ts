@@ -13,6 +13,12 @@ async function killed(controller) {
   await controller;
 }
 
+function cutJournalBeforeLastEnd(sprint) {
+  const journal = join(sprint.runDir(), 'journal.jsonl');
+  const ended = sprint.events().findLastIndex(({ type }) => type === 'attempt-ended');
+  writeFileSync(journal, `${readFileSync(journal, 'utf8').split('\n').slice(0, ended).join('\n')}\n`);
+}
+
 /** A command that, the first time it runs once `armed` holds, says so and then waits to be killed. */
 const trap = (armed) => `if ${armed} && ! test -e "$HOME/trapped"; then echo $$ > "$HOME/trapped"; exec sleep 600; fi`;
 const trapped = ({ env }) => until(() => Number(/\d+/.exec(readFileSync(join(env.HOME, 'trapped'), 'utf8'))[0]));
@@ -69,9 +75,7 @@ test('a landing that got through before the journal heard of it is not made agai
   const sprint = await createSprint();
   sprint.puppet.on('review', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
   await sprint.exits(3, 'run');
-  const journal = join(sprint.runDir(), 'journal.jsonl');
-  const landed = sprint.events().findLastIndex(({ type }) => type === 'attempt-ended');
-  writeFileSync(journal, `${readFileSync(journal, 'utf8').split('\n').slice(0, landed).join('\n')}\n`);
+  cutJournalBeforeLastEnd(sprint);
   sprint.git('clean', '-fq', 'src');
 
   await sprint.exits(0, 'resume');
@@ -166,4 +170,45 @@ test('a detached run goes on by itself, with the environment that it was started
   call.finish();
   await sprint.exits(0, 'wait');
   expect(sprint.subjects()).toHaveLength(1);
+});
+
+test('a review that changed code is not passed by judging it again, after a crash that follows the undoing', async () => {
+  const sprint = await createSprint();
+  const controller = sprint.cli('run');
+  const review = await sprint.puppet.hold('review');
+  await sprint.exits(0, 'pause');
+  await until(() => expect(sprint.events().map(({ type }) => type)).toContain('paused'));
+  review.write('src/1-1-a.txt', 'mended by the reviewer\n');
+  review.finish();
+  await controller;
+  cutJournalBeforeLastEnd(sprint);
+
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review', 'fix', 'review']);
+});
+
+test('Ctrl-C during the tests does not have the agent that had finished run again', async () => {
+  const sprint = await createSprint({ config: { verify: [trap('test -d src')] } });
+  const controller = sprint.cli('run');
+  await trapped(sprint);
+  controller.kill('SIGINT');
+  expect((await controller).exitCode).toBe(130);
+
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review']);
+});
+
+test('undelivered work whose run folder is gone is named before any of it is done again', async () => {
+  const sprint = await createSprint();
+  sprint.puppet.on('review', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
+  await sprint.exits(3, 'run');
+  sprint.git('clean', '-fdxq');
+
+  const [, ref] = /git merge (\S+)\./.exec((await sprint.exits(2, 'run')).stderr);
+  sprint.git('merge', '-q', ref);
+
+  await sprint.exits(0, 'run');
+  expect(sprint.puppet.calls).toHaveLength(3);
 });

@@ -205,3 +205,28 @@ test("the user's signing runs, and a signer that fails parks the story", async (
   expect(sprint.git('cat-file', 'commit', 'HEAD')).toContain('gpgsig signature');
   expect(sprint.puppet.calls).toHaveLength(3);
 });
+
+test('a story does not land with none of its code, after a conflict that has no markers', async () => {
+  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { 'logo.png': '\0base' } });
+  sprint.puppet.on('dev', (call) => [call.work(), call.sh('rm -r src'), call.write('logo.png', `\0${call.story}`)]);
+
+  expect((await raceToLand(sprint)).exitCode).toBe(3);
+
+  expect(sprint.puppet.calls.at(-1).prompt).toContain("none of this story's changes is left in logo.png");
+  expect(await sprint.story('1-2-b')).toMatchObject({ state: 'parked', step: 'land' });
+});
+
+test('an earlier answer does not become the commit message', async () => {
+  const sprint = await createSprint();
+  hook(sprint, 'commit-msg', 'test -e "$HOME/lenient"');
+  sprint.puppet.on('dev', (call) => (call.prompt.includes('Postgres') ? call.work() : call.block('Which database?')));
+  await sprint.exits(3, 'run');
+  await sprint.exits(0, 'answer', '1.1', 'Use Postgres');
+  await sprint.exits(3, 'resume');
+  sprint.write('../home/lenient', '');
+
+  await sprint.exits(0, 'retry', '1.1');
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.subjects()).toEqual(['feat(1-1-a): a']);
+});

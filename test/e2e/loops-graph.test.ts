@@ -228,3 +228,14 @@ test('code that a step changes after the review is reviewed too', async () => {
   expect(stepsCalled(sprint)).toEqual(['create', 'dev', 'review', 'polish', 'review']);
   expect(sprint.read('src/late.txt')).toBe('x');
 });
+
+test('a step whose tools cannot write is checked afterwards, and what it wrote is undone', async () => {
+  const look = '---\nscope: run\ntools: [Read, Grep]\nattempts: 2\n---\nLook.\n';
+  const sprint = await createSprint({ board: null, files: { 'mine/10-look.md': look } });
+  sprint.puppet.on('look', (call) => call.attempt === 1 && call.write('notes.txt', ''));
+
+  await sprint.exits(0, 'run', '--loop', 'mine');
+
+  expect(sprint.puppet.calls[1].prompt).toContain("This step's tools are Read, Grep, but the agent changed notes.txt");
+  expect(sprint.exists('notes.txt')).toBe(false);
+});

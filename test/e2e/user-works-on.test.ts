@@ -246,3 +246,15 @@ test.each([
 
   expect(sprint.subjects('renamed')).toEqual([A]);
 });
+
+test("no agent is set to work on the user's failing tests, and delivery waits for them to pass", async () => {
+  const sprint = await meanwhile(({ write, commit }) => [write('broken', ''), commit('red')], { code: 3 });
+  expect(sprint.puppet.labels().join()).not.toContain('resolve');
+  expect((await sprint.status()).delivery.reason).toContain('The tests fail');
+  sprint.git('rm', '-q', 'broken');
+  sprint.commit('green');
+
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.subjects()).toEqual([A, 'red', 'green', B]);
+});

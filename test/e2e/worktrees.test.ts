@@ -52,10 +52,10 @@ test('a pooled worktree keeps its dependencies and nothing else, and setup runs 
   const manifest = { 'package.json': '{"dependencies":{"a":"1"}}', 'package-lock.json': '1' };
   const sprint = await createSprint({
     board: { ...TWO, '1-3-c': 'backlog' },
-    files: { '.gitignore': 'node_modules\ndist\ngenerated\n', ...manifest },
+    files: { '.gitignore': 'node_modules\ndist\nmodels\n', ...manifest },
     config: {
       setup: [
-        'mkdir -p node_modules generated; cp package-lock.json node_modules/lock; touch generated/a stamp; cat node_modules/lock >> "$HOME/setups"',
+        'mkdir -p node_modules models; cp package-lock.json node_modules/lock; touch models/a stamp; cat node_modules/lock >> "$HOME/setups"',
       ],
     },
   });
@@ -65,7 +65,7 @@ test('a pooled worktree keeps its dependencies and nothing else, and setup runs 
     call.write('node_modules/.cache', ''),
   ]);
   sprint.puppet.on('1-2-b dev', (call) => {
-    expect(['node_modules/.cache', 'generated/a', 'dist/old.js'].map(call.exists)).toEqual([true, true, false]);
+    expect(['node_modules/.cache', 'models/a', 'dist/old.js'].map(call.exists)).toEqual([true, true, false]);
     call.work();
     call.write('package-lock.json', '2');
   });
@@ -155,7 +155,7 @@ test('an ignored story file is kept while its story is parked, through clean and
   expect(sprint.read(BOARD)).toContain('  1-1-a: done\n  1-2-b: done\n');
 });
 
-test('submodules are there, and a story that changes one parks with the change kept', async () => {
+test('submodules are there and follow the user, and a story that changes one parks with the change kept', async () => {
   const sprint = await createSprint({ board: TWO, config: { verify: ['test -e lib/a.txt'] } });
   const library = join(sprint.root, 'library');
   sprint.write('../library/a.txt', 'a\n');
@@ -168,6 +168,12 @@ test('submodules are there, and a story that changes one parks with the change k
   sprint.git('config', '--global', 'protocol.file.allow', 'always');
   sprint.git('submodule', '-q', 'add', library, 'lib');
   sprint.commit();
+  sprint.puppet.on('1-1-a dev', (call) => {
+    call.work();
+    sprint.git('-C', library, '-c', 'user.name=a', '-c', 'user.email=a@b', 'commit', '-q', '--allow-empty', '-m', 'b');
+    sprint.git('submodule', '-q', 'update', '--remote');
+    sprint.commit('the user moves the submodule on');
+  });
   sprint.puppet.on('1-2-b dev', (call) => [call.work(), call.write('lib/a.txt', 'changed\n')]);
 
   await sprint.exits(3, 'run');

@@ -20,7 +20,7 @@ function recordedRun() {
     played.step(outcome);
   const [first, ...events] = played.events;
   createJournal(run.journal, first.plan);
-  const journal = openJournal(run.journal);
+  const journal = openJournal(readJournal(run.journal));
   journal.append(...events);
   journal.close();
   return { run, file: run.journal, bytes: readFileSync(run.journal) };
@@ -48,7 +48,7 @@ test('writing goes on after a line that was cut', () => {
   const { file, bytes } = recordedRun();
   const all = eventsOf(file);
   writeFileSync(file, bytes.subarray(0, -7));
-  const journal = openJournal(file);
+  const journal = openJournal(readJournal(file));
   journal.append({ type: 'paused' });
   journal.close();
   expect(eventsOf(file)).toMatchObject([...all.slice(0, -1), { type: 'paused' }]);
@@ -60,7 +60,7 @@ test('a changed byte anywhere before the last line break is refused, and the fil
     const damaged = Buffer.from(bytes);
     damaged[at] ^= 1;
     writeFileSync(file, damaged);
-    expect(() => openJournal(file)).toThrow(UserError);
+    expect(() => openJournal(readJournal(file))).toThrow(UserError);
     expect(readFileSync(file).equals(damaged)).toBe(true);
   }
 });
@@ -74,12 +74,12 @@ test('a missing line is refused by its number', () => {
 test('a newer format is refused, whatever else it has changed', () => {
   const { file } = recordedRun();
   writeFileSync(file, `{"format":${FORMAT + 1},"anything":true}\n`);
-  expect(() => openJournal(file)).toThrow(/stored in format 2.*\n {2}Fix: Upgrade/);
+  expect(() => openJournal(readJournal(file))).toThrow(/stored in format 2.*\n {2}Fix: Upgrade/);
 });
 
 test('a request that was journaled before a crash is not applied again', () => {
   const { run, file } = recordedRun();
-  const journal = openJournal(file);
+  const journal = openJournal(readJournal(file));
   for (let time = 0; time < 2; time++) {
     writeFileSync(join(run.inbox, '1.json'), JSON.stringify({ type: 'answered', task: 'b', text: 'Yes' }));
     takeRequests(run, journal);

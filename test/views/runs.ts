@@ -71,10 +71,10 @@ export function makeRun(tasks, { title = 'Epic 1: Kites', budget = {}, jobs = 4,
       return id;
     },
     end(id, outcome = { kind: 'passed' }) {
-      const { agent, startedAfter } = state.attempts.get(id);
+      const { agent, task, startedAfter } = state.attempts.get(id);
       const usage =
         agent && (costs ? { usd: 0.75, tokens: 120_000, estimated: agent.name === 'codex' } : { usd: 0, tokens: 0 });
-      run.emit({ type: 'attempt-ended', id, outcome, ms: elapsed - startedAfter, usage });
+      run.emit({ type: 'attempt-ended', id, outcome, ms: elapsed - startedAfter, usage, branch: `storyloop/${task}` });
     },
     step(task, step, outcome, minutes = 5) {
       const id = run.start(task, step);

@@ -7,11 +7,13 @@ import { readPrice } from '../price.ts';
 import { claudeEnding, isHopeless, type Signals, sandboxFailureIn } from './ending.ts';
 import { claudeMeter } from './meter.ts';
 import { activityOf, showEvent } from './show.ts';
+import { toolLog } from './tool-log.ts';
 
 export function claudeReader(options: Json): StreamReader {
   const { before, price, structured } = fields(options);
   const meter = claudeMeter(before, readPrice(price));
   const signals: Signals = { error: '', refusals: 0 };
+  const tools = toolLog();
   let sessionId = '';
   let messageId = '';
   let model: string | undefined;
@@ -29,12 +31,14 @@ export function claudeReader(options: Json): StreamReader {
         notePart(fields(event.event), text(event.api_message_id));
         break;
       case 'assistant':
+        tools.note(fields(event.message));
         meter.message(fields(event.message));
         activity = activityOf(event) || activity;
         if (!event.parent_tool_use_id) signals.error = text(event.error);
         if (!event.error) noteAnswer();
         break;
       case 'user':
+        tools.note(fields(event.message));
         signals.sandboxFailure ??= sandboxFailureIn(fields(event.message));
         break;
       case 'api_retry':
@@ -94,6 +98,7 @@ export function claudeReader(options: Json): StreamReader {
         ...progress(),
         ending,
         text: said,
+        toolsUsed: tools.used(),
         output: signals.result?.structured_output ?? (structured ? lastJson(said) : undefined),
       };
     },

@@ -2,11 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import type { AgentRequest } from '../adapter.ts';
 import { fields, list, parseJson, text } from '../json.ts';
-import { toolName } from '../tools.ts';
+import { toolName, WRITING_TOOLS } from '../tools.ts';
 import { gitPointers, writableFolders } from '../writable.ts';
 import { configText } from './home.ts';
-
-const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
 
 /** The `key=TOML` overrides that say what a session may do. A resumed session forgets them, so they are always given. */
 export function containment(request: AgentRequest): string[] {
@@ -17,7 +15,7 @@ export function containment(request: AgentRequest): string[] {
     ...(settings.sandbox
       ? profile({ ...request, access: WRITING_TOOLS.some(has) ? access : 'read' })
       : ['sandbox_mode="danger-full-access"']),
-    ...(has('Agent') || has('Task') ? [] : ['agents.enabled=false']),
+    ...(has('Agent') ? [] : ['agents.enabled=false']),
     ...(has('WebSearch') ? [] : ['web_search="disabled"']),
     ...mcpOverrides(request),
   ];

@@ -2,9 +2,10 @@ import { withLive } from '../../core/budget.ts';
 import { type Attempt, type RunState, stepOf, taskOf } from '../../core/state.ts';
 import { clip } from '../../gates/evidence.ts';
 import { oneLine } from '../../text/plain.ts';
+import { widthOf } from '../../text/width.ts';
 import { formatCost, formatDuration } from '../format.ts';
 import { labelOf, type ViewMoment } from '../run-view.ts';
-import { cell, type Look, type Span, widthOf } from './style.ts';
+import { cell, type Look, type Span } from './style.ts';
 
 const LOOKS: (Look | undefined)[] = ['bold', 'cyan', undefined, undefined, undefined];
 /** Of the width, the most that a name may take. */

@@ -1,11 +1,11 @@
-import wrapAnsi from 'wrap-ansi';
+import { wrap } from '../../text/width.ts';
 import { formatClock } from '../format.ts';
 import { narrate, type Told } from '../narrate.ts';
 import { throttle } from '../throttle.ts';
 import type { Source, Watcher } from '../watcher.ts';
 import { frame, survey } from './frame.ts';
 import { redraw } from './screen.ts';
-import { paint, type Span, widthOf } from './style.ts';
+import { paint, type Span } from './style.ts';
 
 const SOONEST_MS = 80;
 const TICK_MS = 1000;
@@ -68,7 +68,7 @@ function newsLines(at: number, { tone, text }: Told, columns: number, colour: bo
   const clock = `${formatClock(at)} `;
   const indent = ' '.repeat(clock.length + 2);
   const room = Math.max(columns - indent.length, 20);
-  const [first, ...rest] = widthOf(text) <= room ? [text] : wrapAnsi(text, room).split('\n');
+  const [first, ...rest] = wrap(text, room);
   const spans: Span[] = [[clock, 'dim'], MARKS[tone], [` ${first}`]];
   return [paint(spans, Number.POSITIVE_INFINITY, colour), ...rest.map((line) => indent + line)];
 }

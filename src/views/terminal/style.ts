@@ -1,5 +1,4 @@
-import cliTruncate from 'cli-truncate';
-import stringWidth from 'string-width';
+import { cut, widthOf } from '../../text/width.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 
@@ -24,20 +23,4 @@ export function paint(spans: Span[], width: number, colour: boolean): string {
 export function cell(text: string, width: number): string {
   const shown = cut(text, width);
   return shown + ' '.repeat(Math.max(0, width - widthOf(shown)));
-}
-
-// Splitting text into graphemes would be most of a frame's cost, and most text is ASCII and our own marks.
-const NARROW = /^[ -~·…━─●✓→]*$/;
-
-export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
-}
-
-function cut(text: string, width: number): string {
-  if (NARROW.test(text)) return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
-  // The library keeps a wide character that straddles the limit.
-  for (let limit = width; ; limit--) {
-    const shown = cliTruncate(text, limit);
-    if (stringWidth(shown) <= width) return shown;
-  }
 }

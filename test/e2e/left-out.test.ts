@@ -1,0 +1,155 @@
+import { readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
+
+const steps = ({ puppet }) => puppet.calls.map(({ step }) => step);
+const committed = ({ git }) => git('show', '--format=', '--name-only', '--', ':!_bmad-output').split('\n');
+
+test('the tests run without source that git ignores, and the agent is told and still has it', async () => {
+  const verify = ['! test -e src/1-1-a.txt || test -e src/lib/util.txt'];
+  const sprint = await createSprint({ files: { '.gitignore': 'lib/\n' }, config: { verify } });
+  sprint.puppet.on('dev', (call) => {
+    call.work();
+    if (call.attempt === 1) call.write('src/lib/util.txt', 'util\n');
+    else call.write('.gitignore', '/lib/\n');
+  });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls[2].prompt).toMatch(/git ignores these.*src\/lib\//);
+  expect(sprint.git('show', 'HEAD:src/lib/util.txt')).toBe('util');
+});
+
+test('what a story wrote that no commit takes is put before the reviewer, named, and kept; by-products are not', async () => {
+  const sprint = await createSprint({ files: { '.gitignore': 'lib/\ndist/\n*.log\nnode_modules\n' } });
+  for (const path of ['AGENTS.md', '.claude/skills/a.md']) sprint.write(path, 'mine\n');
+  const written = ['src/lib/a.txt', 'AGENTS.md', '.claude/commands/go.md'];
+  sprint.puppet.on('dev', (call) => {
+    call.work();
+    for (const path of [...written, 'dist/a.js', 'debug.log', 'node_modules/a/index.js']) call.write(path, 'theirs\n');
+  });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls[2].prompt).toMatch(/left out: .*: src\/lib\/\n/);
+  const [, named, folder] = /^Not in the commit: (.*)\. Copies are in (.*)\.$/.exec(
+    (await sprint.story('1-1-a')).remarks.at(-1).text,
+  );
+  expect(named.split(', ').sort()).toEqual(['.claude/commands/go.md', 'AGENTS.md', 'src/lib/']);
+  for (const path of written) expect(readFileSync(join(folder, path), 'utf8')).toBe('theirs\n');
+  expect(sprint.read('AGENTS.md')).toBe('mine\n');
+});
+
+test('a tracked file that the tests rewrite is no change, neither for dev nor for the reviewer', async () => {
+  const board = { 'epic-1': 'in-progress', '1-1-a': 'review', '1-2-b': 'backlog' };
+  const files = { 'db.txt': '0\n', [`${ARTIFACTS}/1-1-a.md`]: '# Story\n\n- [x] Write it\n' };
+  const sprint = await createSprint({ board, files, config: { verify: ['echo $$ > db.txt'] } });
+  sprint.puppet.on(/dev|review/, (call) => [call.work(), call.sh('rm -rf src; echo $$ > db.txt')]);
+
+  await sprint.exits(3, 'run');
+
+  expect((await sprint.status()).stories).toMatchObject([{ state: 'done' }, { state: 'parked', step: 'dev' }]);
+  expect(sprint.read('db.txt')).toBe('0\n');
+});
+
+test('a lockfile that setup rewrites is not committed with the story', async () => {
+  const sprint = await createSprint({ files: { 'a.lock': '1\n' }, config: { setup: ['echo 2 > a.lock'] } });
+  // With no test run before the first story, it is that story's worktree which gets the setup.
+  sprint.write('.storyloop/steps/20-dev.md', '---\ngate: [{status: review}, changed]\n---\nWork.\n');
+  for (const name of ['40-review', '41-fix', '51-resolve', '30-tests'])
+    sprint.write(`.storyloop/steps/${name}.md`, 'Work.\n');
+  sprint.write('.storyloop/steps/50-land.md', '---\nland: true\n---\n');
+
+  await sprint.exits(0, 'run');
+
+  expect(committed(sprint)).toEqual(['src/1-1-a.txt']);
+});
+
+test('a setup that builds runs again for new code, so no story is tested against an old build', async () => {
+  const sprint = await createSprint({
+    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
+    files: { '.gitignore': 'dist\n', 'src/start.txt': '' },
+    config: { setup: ['rm -rf dist; cp -r src dist'], verify: ['diff -r src dist'] },
+  });
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls).toHaveLength(6);
+});
+
+test('a .env that is refused is on no branch, and stays in the worktree', async () => {
+  const sprint = await createSprint();
+  sprint.puppet.on('dev', (call) => [call.work(), call.write('.env', 'KEY=1\n')]);
+
+  await sprint.exits(3, 'run');
+
+  expect(sprint.git('log', '--all', '--reflog', '--format=%h', '--', '.env')).toBe('');
+  expect(sprint.puppet.calls[1].read('.env')).toBe('KEY=1\n');
+});
+
+test('an agent can mend a repository that it made in a subfolder, after a park too', async () => {
+  const sprint = await createSprint();
+  sprint.puppet.on('dev', (call) => [call.work(), call.sh('git init -q app'), call.block('Stuck')]);
+  await sprint.exits(3, 'run');
+  expect(sprint.git('show', 'storyloop/1-1-a:src/1-1-a.txt')).toBe('1-1-a');
+  sprint.puppet.on('dev', (call) => [call.work(), call.sh('rm -rf app')]);
+
+  await sprint.exits(0, 'retry', '1.1');
+  await sprint.exits(0, 'resume');
+});
+
+test('a board that an agent has deleted does not keep its story from a retry on a newer tip', async () => {
+  const sprint = await createSprint();
+  sprint.puppet.on('dev', (call) => [call.sh(`rm ${BOARD}`), call.block('Oops')]);
+  await sprint.exits(3, 'run');
+  sprint.write('mine.txt', '');
+  sprint.commit();
+  sprint.puppet.on('dev', (call) => call.work());
+
+  await sprint.exits(0, 'retry', '1.1');
+  await sprint.exits(0, 'resume');
+});
+
+test.each([
+  [
+    'a link',
+    ({ dir, root }) => [
+      renameSync(join(dir, '_bmad-output'), join(root, 'plans')),
+      symlinkSync(join(root, 'plans'), join(dir, '_bmad-output')),
+    ],
+  ],
+  ['a repository of its own', ({ git }) => git('init', '-q', '_bmad-output')],
+])('an ignored artifacts folder may be %s', async (_, arrange) => {
+  const sprint = await createSprint({ files: { '.gitignore': '_bmad-output\n' } });
+  arrange(sprint);
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.read(BOARD)).toContain('1-1-a: done');
+  expect(sprint.read(`${ARTIFACTS}/1-1-a.md`)).toContain('[x]');
+});
+
+test("a parked story's ignored story file outlives its worktree", async () => {
+  const sprint = await createSprint({ files: { '.gitignore': '_bmad-output/\n' } });
+  sprint.puppet.on('dev', (call) => call.block('Why?'));
+  await sprint.exits(3, 'run');
+  sprint.env.XDG_STATE_HOME = join(sprint.root, 'elsewhere');
+  sprint.puppet.on('dev', (call) => call.work());
+
+  await sprint.exits(0, 'run');
+
+  expect(steps(sprint)).toEqual(['create', 'dev', 'dev', 'review']);
+});
+
+test('with ignored artifacts, a run on another branch says that the board is ahead of this one', async () => {
+  const sprint = await createSprint({ files: { '.gitignore': '_bmad-output/\n' } });
+
+  expect((await sprint.exits(0, 'run', '--branch', 'try')).stdout).toContain('only on the branch try');
+});
+
+test('a file to copy from outside the repository is refused with the remedy', async () => {
+  const sprint = await createSprint({ config: { copy: ['../.env'] } });
+
+  expect((await sprint.exits(2, 'run')).stderr).toMatch(/config.yaml: "copy" names \.\.\/\.env/);
+});

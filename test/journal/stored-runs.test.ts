@@ -1,0 +1,56 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { FORMAT } from '../../src/journal/format.ts';
+import { validateJson } from '../../src/loop/schema.ts';
+import { PUPPET_AGENT } from '../rig/puppet.ts';
+import { createSprint } from '../rig/sprint.ts';
+
+// Each folder is a run as a release stored it, with its repository. They are never recorded again.
+const FIXTURES = join(import.meta.dirname, 'fixtures');
+const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
+
+async function restore(format) {
+  const sprint = await createSprint({ commit: false });
+  sprint.git('fetch', '-q', '--update-head-ok', join(FIXTURES, format, 'repository.bundle'), 'refs/*:refs/*');
+  sprint.git('reset', '-q', '--hard');
+  cpSync(join(FIXTURES, format, 'runs'), join(sprint.dir, '.storyloop/runs'), { recursive: true });
+  sprint.write('.storyloop/runs/.gitignore', '*\n');
+  sprint.write(
+    '../bin/stored-agent',
+    `#!/bin/sh\nexec '${process.execPath}' '${PUPPET_AGENT}' '${sprint.root}/puppet'\n`,
+    { mode: 0o755 },
+  );
+  sprint.env.PATH = `${sprint.root}/bin:${sprint.env.PATH}`;
+  return sprint;
+}
+
+test('there is a stored run for every format', () => {
+  expect(readdirSync(FIXTURES)).toEqual(Array.from({ length: FORMAT }, (_, at) => `format-${at + 1}`));
+});
+
+test.each(readdirSync(FIXTURES))('a run stored in %s opens whole, and resumes to its end', async (format) => {
+  const sprint = await restore(format);
+  expect((await sprint.status()).stories).toMatchObject([
+    { key: '1-1-a', state: 'done', delivered: true },
+    { key: '1-2-b', state: 'parked', step: 'review', reason: 'Is a kite a vehicle?' },
+    { key: '1-3-c', state: 'waiting' },
+  ]);
+  expect((await sprint.exits(0, 'logs', '1.1')).stdout).toContain('It fails on empty input');
+
+  await sprint.exits(0, 'answer', '1.2', 'No');
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.puppet.labels()).toEqual(['1-2-b review', '1-3-c create', '1-3-c dev', '1-3-c review', 'epic-1 retro']);
+  expect(sprint.git('ls-files', 'src').split('\n')).toHaveLength(3);
+  for (const event of sprint.events())
+    expect(await validateJson(readJson('state/journal.schema.json'), event)).toEqual([]);
+  for (const attempt of readdirSync(join(sprint.runDir(), 'attempts'))) {
+    expect(
+      await validateJson(
+        readJson('state/audit.schema.json'),
+        readJson(sprint.runDir(), 'attempts', attempt, 'audit.json'),
+      ),
+    ).toEqual([]);
+  }
+});
