@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { encodeLine } from './internals.mjs';
 import { median, numbered, sprintProject, timed } from './project.mjs';
 
-const REPEATS = 7;
+const REPEATS = 11;
 
 async function repeat(measure, times = REPEATS) {
   const values = [];
@@ -33,7 +33,7 @@ export async function measureCommands(report) {
   ]) {
     const made = project();
     try {
-      for await (const row of measure(made)) report(...row);
+      for await (const row of measure(made)) await report(...row);
     } finally {
       made.remove();
     }

@@ -1,20 +1,19 @@
-// How soon an event is on the page, and how smoothly a large run scrolls. Alone: node bench/page.mjs [stories]
+// How soon an event is on the page, and how smoothly a large run scrolls.
 import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync } from 'node:fs';
-import { loadavg, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { tryLock } from 'fs-native-extensions';
 import { launchChromium, startUi } from '../scripts/chromium.mjs';
 import { createJournal, openJournal, readJournal } from './internals.mjs';
+import { CLI } from './project.mjs';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
 const STEPS = ['create', 'dev', 'review', 'land'];
 const STORIES_PER_EPIC = 10;
 const EVENTS = 40;
 
 /** Milliseconds, with every epic unfolded and the page scrolling all the while. */
-export async function measurePage({ cli = join(root, 'dist/storyloop.js'), stories = 250 } = {}) {
+export async function measurePage({ cli = CLI, stories = 250 } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'page-bench-'));
   const run = await startLargeRun(dir, stories);
   const { url, child } = await startUi(cli, { cwd: dir });
@@ -128,8 +127,4 @@ function largePlan(stories) {
   const settings = { jobs: 4, flagRoutes: [], budget: {}, branch: 'main' };
   const routing = { routes: [], defaultAgent: 'claude', storyBudget: {} };
   return { id: '1', title: `${stories} stories`, flows: { story }, tasks, settings, ...routing };
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log({ ...(await measurePage({ stories: Number(process.argv[2] ?? 250) })), loadAverage: loadavg()[0] });
 }

@@ -5,9 +5,11 @@ import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
 import { bareNodeStart, measureCommands } from './commands.mjs';
 import { measureFootprint } from './footprint.mjs';
+import { measurePage } from './page.mjs';
 import { median, ROOT } from './project.mjs';
 import { measureRalphy } from './ralphy.mjs';
 import { measureSprints } from './sprints.mjs';
+import { measureWorkflow } from './workflow.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -22,10 +24,10 @@ function header(...cells) {
 
 const PARTS = {
   async commands() {
-    const start = await bareNodeStart();
-    console.log(`One bare Node start: ${start.toFixed(0)} ms\n`);
     header('Work', 'Node starts', 'Aim');
-    await measureCommands((work, ms, reach = '') => row(work, (ms / start).toFixed(1), reach));
+    // The machine's speed drifts, so the unit is measured anew beside each figure.
+    await measureCommands(async (work, ms, reach = '') => row(work, (ms / (await bareNodeStart())).toFixed(1), reach));
+    console.log(`\nOne bare Node start: ${(await bareNodeStart()).toFixed(0)} ms`);
   },
   async ralphy() {
     const { storyloop, ralphy } = await measureRalphy();
@@ -37,6 +39,8 @@ const PARTS = {
     header('What', 'Measured', 'Aim');
     await measureFootprint(row);
   },
+  page: async () => console.log(await measurePage()),
+  workflow: async () => console.log(JSON.stringify(await measureWorkflow())),
   async sprints() {
     header('Graph', 'Needs', 'Stories', 'Step times', 'Speed-up', 'Of the ideal');
     const onResult = ({ name, source, stories, durations, serial, ideal, actual }) =>

@@ -1,13 +1,12 @@
-// The cost of a script's calls, with an agent that answers at once. Build first, then: node bench/workflow.mjs [calls]
+// The cost of a script's calls, with an agent that answers at once.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { CLI } from './project.mjs';
 
-const CLI = fileURLToPath(new URL('../dist/storyloop.js', import.meta.url));
 const SCRIPTS = {
   sequence: "const all = []; for (let i = 0; i < args; i++) all.push(await agent('item ' + i)); return all",
   queued: "return pipeline([...Array(args).keys()], (i) => agent('item ' + i))",
@@ -115,8 +114,4 @@ function endedCalls(events) {
 
 function round(value) {
   return Math.round(value * 10) / 10;
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(JSON.stringify(await measureWorkflow({ calls: Number(process.argv[2] ?? 1000) })));
 }

@@ -87,7 +87,7 @@ test.each(blocks('markdown').filter(({ text }) => text.startsWith('---')))(
     const dir = mkdtempSync(join(tmpdir(), 'sl-docs-'));
     onTestFinished(() => rmSync(dir, { recursive: true }));
     mkdirSync(join(dir, '.storyloop/steps'), { recursive: true });
-    writeFileSync(join(dir, '.storyloop/steps/45-example.md'), text);
+    writeFileSync(join(dir, `.storyloop/steps/${text.includes('scope: run') ? '05' : '45'}-example.md`), text);
     expect(loadLoop(dir).steps.map(({ id }) => id)).toContain('example');
   },
 );

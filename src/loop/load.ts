@@ -23,6 +23,7 @@ import { BUILT_IN_LOOPS, chooseLoop, findSkills } from './skills.ts';
 import { type Draft, readStepFile } from './step-file.ts';
 
 export const MOST_STEPS = 200;
+const OUR_REPAIRS = ['fix', 'resolve'];
 
 /** The project's loop, checked whole. Bad input throws one UserError with every problem. */
 export function loadLoop(projectDir: string, options: { loop?: string; tracker?: string } = {}): Loop {
@@ -36,7 +37,13 @@ export function loadLoop(projectDir: string, options: { loop?: string; tracker?:
   const checkpoints = options.tracker === 'spec-folder' ? [builtInFolder('spec-folder')] : [];
   const sources = listSteps(own ? [own] : [...builtInLayers(chosen), ...checkpoints, overrides], problems);
   checkCount(sources.length, own ?? overrides, problems);
-  const drafts = sources.map((source) => readStepFile(source, problems));
+  const all = sources.map((source) => readStepFile(source, problems));
+  // Once the user's version of a step no longer names our repair of it, that is not a step of the loop.
+  const isUnusedRepair = ({ step }: Draft, at: number): boolean =>
+    sources[at]?.builtIn === true &&
+    OUR_REPAIRS.includes(step.id) &&
+    !all.some((other) => other.step.repair === step.id);
+  const drafts = all.filter((draft, at) => !isUnusedRepair(draft, at));
   const steps = assemble(drafts, name, skills, problems);
   const hasStories = steps.some(({ scope }) => scope === 'story');
   const triage = hasStories ? readTriage(own ? [own, overrides] : [overrides], steps, problems) : undefined;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
 
 const steps = ({ puppet }) => puppet.calls.map(({ step }) => step);
-const committed = ({ git }) => git('show', '--format=', '--name-only', '--', ':!_bmad-output').split('\n');
+const committed = ({ git }) => git('show', '--format=', '--name-only', '--', ':(exclude)_bmad-output').split('\n');
 
 test('the tests run without source that git ignores, and the agent is told and still has it', async () => {
   const verify = ['! test -e src/1-1-a.txt || test -e src/lib/util.txt'];
@@ -57,13 +57,13 @@ test('a lockfile that setup rewrites is not committed with the story', async () 
   const sprint = await createSprint({ files: { 'a.lock': '1\n' }, config: { setup: ['echo 2 > a.lock'] } });
   // With no test run before the first story, it is that story's worktree which gets the setup.
   sprint.write('.storyloop/steps/20-dev.md', '---\ngate: [{status: review}, changed]\n---\nWork.\n');
-  for (const name of ['40-review', '41-fix', '51-resolve', '30-tests'])
-    sprint.write(`.storyloop/steps/${name}.md`, 'Work.\n');
+  for (const name of ['30-tests', '40-review']) sprint.write(`.storyloop/steps/${name}.md`, 'Work.\n');
   sprint.write('.storyloop/steps/50-land.md', '---\nland: true\n---\n');
 
   await sprint.exits(0, 'run');
 
   expect(committed(sprint)).toEqual(['src/1-1-a.txt']);
+  expect(steps(sprint)).toEqual(['create', 'dev', 'tests', 'review']);
 });
 
 test('a setup that builds runs again for new code, so no story is tested against an old build', async () => {
