@@ -5,7 +5,8 @@ import { tryOnTip } from '../landing/rebase.ts';
 import { shellWord } from '../text/plain.ts';
 import { checkHygiene } from '../workspace/hygiene.ts';
 import { leaseFor } from '../workspace/lease.ts';
-import { saveWork, snapshot } from '../workspace/snapshot.ts';
+import { snapshot } from '../workspace/snapshot.ts';
+import { saveWork } from '../workspace/work-ref.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Leased } from '../workspace/worktree.ts';
 import { leaseName, type Work, worktreeOf } from './engine.ts';
@@ -42,6 +43,7 @@ async function merge(workspace: Workspace, own: Leased, shared: Leased): Promise
   if (trial.conflicts.length > 0) return `They conflict with another call's in ${trial.conflicts.join(', ')}.`;
   // Git refuses this whole if an agent has touched one of the files in the meantime.
   const applied = await tryGit(shared.dir, ['read-tree', '-m', '-u', current, tree]);
+  shared.known = undefined;
   if (!applied.ok) return applied.error;
   await saveWork(workspace, shared, tree);
   return undefined;

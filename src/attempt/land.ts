@@ -68,8 +68,8 @@ async function land(landing: Landing): Promise<Outcome> {
   markDone(work, worktree);
   const outcome = trial.conflicts.length > 0 ? conflict(work, trial) : await checkAndCommit(landing);
   if (outcome.kind !== 'passed') return setBack(work, trial, outcome);
-  const remarks = [...(outcome.remarks ?? []), ...(await keepWhatIsLeftOut(landing))];
-  if (outcome.commit) await advance(trunk, outcome.commit);
+  const [leftOut] = await Promise.all([keepWhatIsLeftOut(landing), outcome.commit && advance(trunk, outcome.commit)]);
+  const remarks = [...(outcome.remarks ?? []), ...leftOut];
   landArtifacts();
   return { ...outcome, remarks: remarks.length > 0 ? remarks : undefined };
 }
@@ -152,7 +152,7 @@ async function checkAndCommit(landing: Landing): Promise<Outcome> {
   }
   if (made.tree === now.tree) return { ...checked, commit: made.commit };
   // A hook has rewritten files, and what it made has not been tested.
-  await checkOut(worktree, made.commit);
+  await checkOut(worktree, made.commit, { detached: true });
   const again = await check(landing, await snapshot(workspace, worktree));
   return again.kind === 'passed' ? { ...again, commit: made.commit } : again;
 }

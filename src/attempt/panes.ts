@@ -21,7 +21,7 @@ export interface Panes {
   hasBegun(dir: string): boolean;
   /** Starts a runner ahead of the first launch. From then on, one is always kept waiting. */
   warmUp(): void;
-  /** Ends the waiting runner. Attempts go on, to be adopted later, and their `run` never settles. */
+  /** Ends the waiting runners. Attempts go on, to be adopted later, and their `run` never settles. */
   close(): Promise<void>;
 }
 
@@ -31,22 +31,24 @@ export interface PanesOptions {
 }
 
 const LAUNCH_TRIES = 4;
+const SHOW_AFTER_MS = 40;
+const MOST_SPARES = 4;
 
 export function openPanes(socket: string, { runner: program = programPath('runner') }: PanesOptions = {}): Panes {
   const closing = new AbortController();
   const { signal } = closing;
   setMaxListeners(0, signal);
-  let spare: Promise<Runner | undefined> | undefined;
+  const spares: Promise<Runner | undefined>[] = [];
+  let justEnded = 0;
 
-  function warmUp(): void {
+  function warmUp(wanted = 1): void {
     // If this fails, the launch starts a runner of its own and reports why it cannot.
-    if (!signal.aborted) spare ??= startRunner(socket, program).catch(() => undefined);
+    while (!signal.aborted && spares.length < wanted) spares.push(startRunner(socket, program).catch(() => undefined));
   }
 
   async function takeRunner(): Promise<Runner | undefined> {
-    const taken = spare;
-    spare = undefined;
-    const runner = await taken;
+    justEnded = Math.max(0, justEnded - 1);
+    const runner = await spares.shift();
     return runner?.connection.writable ? runner : startRunner(socket, program);
   }
 
@@ -56,10 +58,15 @@ export function openPanes(socket: string, { runner: program = programPath('runne
       const runner = await takeRunner();
       if (!runner) continue;
       const disconnected = assign(runner.connection, assignment);
-      // The window is only for show, and a short attempt may be over before it has its name.
-      void revealWindow(socket, runner.pane, assignment.job.title).catch(() => {});
-      warmUp();
+      // The window is only for show, so the agent gets the processor first.
+      const showing = setTimeout(() => {
+        void revealWindow(socket, runner.pane, assignment.job.title).catch(() => {});
+        warmUp();
+      }, SHOW_AFTER_MS);
       const record = await follow(assignment.dir, { on, signal, disconnected });
+      clearTimeout(showing);
+      // Agents that end together are followed by attempts that start together. Their runners start during the gates.
+      warmUp(Math.min(++justEnded, MOST_SPARES));
       if (hasBegun(assignment.dir)) return record;
       complaint = await disconnected;
     }
@@ -79,7 +86,7 @@ export function openPanes(socket: string, { runner: program = programPath('runne
     warmUp,
     async close(): Promise<void> {
       closing.abort();
-      (await spare)?.connection.destroy();
+      for (const spare of await Promise.all(spares)) spare?.connection.destroy();
     },
   };
 }

@@ -5,7 +5,8 @@ import { attemptDir } from '../journal/paths.ts';
 import type { Variables } from '../loop/variables.ts';
 import { isDiskFull } from '../system/disk.ts';
 import { keepArtifacts } from '../workspace/ignored-artifacts.ts';
-import { changesSince, saveWork, snapshot } from '../workspace/snapshot.ts';
+import { changesSince, snapshot } from '../workspace/snapshot.ts';
+import { saveWorkSoon } from '../workspace/work-ref.ts';
 import { codeOnly } from '../workspace/workspace.ts';
 import type { Leased } from '../workspace/worktree.ts';
 import { type Findings, noteInputs } from './audit.ts';
@@ -74,6 +75,7 @@ export async function runInPane(
     progress: (progress) => engine.report(attempt.id, progress),
   });
   signal.removeEventListener('abort', stop);
+  worktree.known = undefined;
   findings.exit = exit;
   if (exit) engine.report(attempt.id, exit.report);
   removeLeftovers(work, worktree, tmp);
@@ -114,5 +116,5 @@ async function changedVouchedCode({ engine, task }: Work, { worktree, opening, n
 async function keepSafe({ engine, step }: Work, { worktree, opening, now }: Scene): Promise<void> {
   if (step.access === 'read') return;
   await keepArtifacts(engine.workspace, worktree);
-  if (now.tree !== opening.before) await saveWork(engine.workspace, worktree, now.tree);
+  if (now.tree !== opening.before) saveWorkSoon(engine.workspace, worktree, now.tree);
 }

@@ -22,6 +22,8 @@ export interface Chores {
 }
 
 const LOOK_AT_USER_EVERY_MS = 5000;
+/** The stories that a landing frees get the processor first. */
+const DELIVER_AFTER_MS = 60;
 
 export function startChores(engine: Engine, alarm: Alarm): Chores {
   const { journal, workspace, trunk } = engine;
@@ -29,6 +31,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
   const pending = new Set<Promise<void>>();
   const board = watchUsersBoard(engine, alarm.fail);
   const lostStashes = noteStashes(workspace.repo);
+  let soon: NodeJS.Timeout | undefined;
 
   function start(chore: Promise<void>): Promise<void> {
     const settled: Promise<void> = chore
@@ -51,6 +54,8 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
   }
 
   function catchUpWithUser(): Promise<void> {
+    clearTimeout(soon);
+    soon = undefined;
     board.check();
     return start(synchronise(trunk));
   }
@@ -59,7 +64,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
     const task = taskTouchedBy(state, event);
     if (!task) return;
     tidy(task, false);
-    if (task.end?.kind === 'done' && task.plan.kind !== 'call') start(synchronise(trunk));
+    if (task.end?.kind === 'done' && task.plan.kind !== 'call') soon ??= setTimeout(catchUpWithUser, DELIVER_AFTER_MS);
   });
   for (const task of state.tasks.values()) if (task.end) tidy(task, false);
   const timer = setInterval(() => trunk.queue.activeCount === 0 && catchUpWithUser(), LOOK_AT_USER_EVERY_MS);
@@ -78,6 +83,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
     },
     async close(): Promise<void> {
       clearInterval(timer);
+      clearTimeout(soon);
       await Promise.all([board.close(), ...pending]);
     },
   };

@@ -1,4 +1,4 @@
-import { execa } from 'execa';
+import { spawn } from 'node:child_process';
 import { removeIfStale } from './stale-locks.ts';
 
 export interface GitOptions {
@@ -58,28 +58,38 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   }
 }
 
-async function call(cwd: string, args: string[], { input, env, timeoutMs, signal }: GitOptions): Promise<GitResult> {
+/** Not through execa, which doubles the cost of a call, and a story makes dozens between one agent and the next. */
+function call(cwd: string, args: string[], { input, env, timeoutMs, signal }: GitOptions): Promise<GitResult> {
   environment ??= { ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
-  const result = await execa('git', [...OWN_CALLS, ...args], {
+  const child = spawn('git', [...OWN_CALLS, ...args], {
     cwd,
     env: { ...environment, ...env },
-    extendEnv: false,
-    ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    reject: false,
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     timeout: timeoutMs,
-    cancelSignal: signal,
+    signal,
     // In a group of its own, git finishes what it began whatever signal ends us. Cut short, it leaves half a checkout.
     detached: true,
   });
-  const bytes = Buffer.from(result.stdout ?? []);
-  const error =
-    Buffer.from(result.stderr ?? [])
-      .toString()
-      .trim() ||
-    (result.shortMessage ?? '');
-  return { ok: !result.failed, bytes, out: bytes.toString().replace(/\n$/, ''), error };
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+  child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
+  // Git may fail before it has read its input.
+  child.stdin?.on('error', () => {}).end(input);
+  return new Promise((resolve) => {
+    const end = (ok: boolean, cause: string): void => {
+      const bytes = Buffer.concat(stdout);
+      resolve({
+        ok,
+        bytes,
+        out: bytes.toString().replace(/\n$/, ''),
+        error: Buffer.concat(stderr).toString().trim() || cause,
+      });
+    };
+    child.on('error', (error) => end(false, error.message));
+    child.on('close', (code) => end(code === 0, `It exited with ${code}.`));
+    // What git started, such as a signer, may hold the pipes open.
+    child.on('exit', (_, killedBy) => killedBy && end(false, `It was ended by ${killedBy}.`));
+  });
 }
 
 /** The items of `-z` output. */

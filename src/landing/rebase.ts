@@ -7,7 +7,8 @@ import { unlessDamaged } from '../problem.ts';
 import { readIfPresent } from '../workspace/files.ts';
 import { listIgnoredArtifacts, receiveArtifacts } from '../workspace/ignored-artifacts.ts';
 import { detectIn } from '../workspace/setup.ts';
-import { checkOut, restoreTree, saveWork, snapshot, undoChanges } from '../workspace/snapshot.ts';
+import { attachAt, checkOut, recentSnapshot, restoreTree, snapshot, undoChanges } from '../workspace/snapshot.ts';
+import { saveWork } from '../workspace/work-ref.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baseCopies, type Leased, type Restore, type Snapshot, updateLease } from '../workspace/worktree.ts';
 import { applyCommit, replaceFile, type SharedFile } from './apply.ts';
@@ -40,11 +41,13 @@ export async function tryOnTip(
     trackedSharedFiles(workspace, worktree),
     adoptAgentsBase(worktree, tip),
   ]);
-  const commit = await saveWork(workspace, worktree, tree);
   const { base, setupTree, commands, conflicts: earlier } = lease;
   const restore: Restore = { tree, lease: { base, setupTree, commands, conflicts: earlier } };
   updateLease(worktree, { restore });
-  await checkOut(worktree, tip);
+  const [commit] = await Promise.all([
+    saveWork(workspace, worktree, tree),
+    checkOut(worktree, tip, { detached: true }),
+  ]);
   if (tip !== base) lease.commands = await detectIn(workspace, worktree);
   const guardOthers = guardOtherStories(workspace, worktree, boardKey);
   const { conflicts, onto } = await applyCommit(workspace, worktree, commit, shared, (path, versions) =>
@@ -66,6 +69,7 @@ export async function tryOnTip(
       }
       if (boardKey !== undefined && ownStatus) tracker?.setStatus(worktree.projectDir, boardKey, ownStatus);
       const kept = await snapshot(workspace, worktree);
+      await attachAt(worktree, tip);
       updateLease(worktree, { restore: undefined });
       for (const [path, content] of onto) replaceFile(join(baseCopies(worktree), path), content);
       receiveArtifacts(workspace, worktree);
@@ -87,7 +91,7 @@ export async function catchUp(workspace: Workspace, worktree: Leased, tip: strin
 async function ownWork(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
   const { base, setupTree = base } = worktree.record.lease;
   const [now, bySetup] = await Promise.all([
-    snapshot(workspace, worktree),
+    recentSnapshot(workspace, worktree),
     changesBetween(worktree.dir, base, setupTree),
   ]);
   const untouched = bySetup.filter(({ path, oid }) =>

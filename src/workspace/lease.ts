@@ -1,11 +1,14 @@
+import { join } from 'node:path';
 import { git, isAncestor, resolveCommit } from '../git/git.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
+import { readIfPresent } from './files.ts';
 import { keepArtifacts } from './ignored-artifacts.ts';
 import { bringBack } from './left-out.ts';
 import { giveBack, leasedAs, type Pool, takeWorktree } from './pool.ts';
 import { prepare } from './prepare.ts';
 import type { ShellContext } from './setup.ts';
-import { restoreTree, saveWork, snapshot } from './snapshot.ts';
+import { attachAt, restoreTree, snapshot } from './snapshot.ts';
+import { saveWork, stopSaving } from './work-ref.ts';
 import type { Workspace } from './workspace.ts';
 import { type Lease, type Leased, updateLease, workRef } from './worktree.ts';
 
@@ -81,7 +84,7 @@ async function findSavedWork(
 /** Commits a task's work to its branch, where a person will look for it. The worktree stays the task's. */
 export function shelve(workspace: Workspace, worktree: Leased): Promise<void> {
   return worktree.queue(async () => {
-    const { branch, restore, shelved } = worktree.record.lease;
+    const { restore, shelved } = worktree.record.lease;
     if (shelved) return;
     bringBack(worktree);
     if (restore) await restoreTree(worktree, restore);
@@ -90,19 +93,17 @@ export function shelve(workspace: Workspace, worktree: Leased): Promise<void> {
     const commit = await saveWork(workspace, worktree, tree);
     if (changes.length === 0) return;
     updateLease(worktree, { shelved: true });
-    // The index has this tree already, so no file is touched.
-    await git(worktree.dir, ['update-ref', `refs/heads/${branch}`, commit]);
-    await git(worktree.dir, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+    await attachAt(worktree, commit);
   });
 }
 
 /** Makes the files uncommitted work on the base again, after a crash in a landing or a time on the shelf. */
 async function unshelve(worktree: Leased): Promise<void> {
-  const { restore, shelved, base, branch } = worktree.record.lease;
+  const { restore, shelved, base } = worktree.record.lease;
   bringBack(worktree);
   if (restore) await restoreTree(worktree, restore);
   if (!shelved) return;
-  await git(worktree.dir, ['update-ref', `refs/heads/${branch}`, base]);
+  await attachAt(worktree, base);
   updateLease(worktree, { shelved: undefined });
 }
 
@@ -111,7 +112,10 @@ export async function release(pool: Pool, worktree: Leased): Promise<void> {
   const { name, run, branch, base } = worktree.record.lease;
   const refs = [workRef(run, name), ...(branch ? [`refs/heads/${branch}`] : [])];
   const forget = async (): Promise<void> => {
-    await git(worktree.dir, ['update-ref', '--no-deref', 'HEAD', base]);
+    await stopSaving(worktree);
+    // A landing has left it detached already.
+    const isOnBranch = readIfPresent(join(worktree.adminDir, 'HEAD'))?.toString().startsWith('ref:');
+    if (isOnBranch) await git(worktree.dir, ['update-ref', '--no-deref', 'HEAD', base]);
     await updateRefs(pool.repo, Object.fromEntries(refs.map((ref) => [ref, undefined])));
   };
   await giveBack(pool, worktree, worktree.queue(forget));

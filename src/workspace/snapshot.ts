@@ -8,17 +8,11 @@ import { isEnvFile } from './companions.ts';
 import { withIgnores } from './ignores.ts';
 import { updateSubmodules } from './submodules.ts';
 import type { Workspace } from './workspace.ts';
-import { type Leased, type Restore, type Snapshot, updateLease, workRef } from './worktree.ts';
+import { type Leased, type Restore, type Snapshot, updateLease } from './worktree.ts';
 
 /** Long enough to span the gap between two steps, and too short for a person to edit the worktree in. */
 const KNOWN_FOR_MS = 1500;
 const EMPTY_BLOBS = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
-const AUTHOR = { GIT_AUTHOR_NAME: 'storyloop', GIT_AUTHOR_EMAIL: 'storyloop@localhost' };
-const IDENTITY = {
-  ...AUTHOR,
-  GIT_COMMITTER_NAME: AUTHOR.GIT_AUTHOR_NAME,
-  GIT_COMMITTER_EMAIL: AUTHOR.GIT_AUTHOR_EMAIL,
-};
 
 /** Stages the worktree's files, whether or not the agent committed, and records them as a tree. */
 export async function snapshot(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
@@ -77,19 +71,6 @@ export async function recentSnapshot(workspace: Workspace, worktree: Leased): Pr
   return known && performance.now() - known.at < KNOWN_FOR_MS ? known : snapshot(workspace, worktree);
 }
 
-/** Makes a tree a commit on the base, under a ref whose log keeps the earlier ones from the garbage collector. */
-export async function saveWork(workspace: Workspace, worktree: Leased, tree: string): Promise<string> {
-  const { name, base } = worktree.record.lease;
-  const message = `wip(${name}): work in progress, not reviewed`;
-  const commit = await git(worktree.dir, ['commit-tree', '--no-gpg-sign', tree, '-p', base, '-m', message], {
-    env: IDENTITY,
-  });
-  await git(worktree.dir, ['update-ref', '--create-reflog', workRef(workspace.run.id, name), commit], {
-    env: IDENTITY,
-  });
-  return commit;
-}
-
 /** Takes these changes back to how `tree` has them. */
 export async function undoChanges(worktree: Leased, tree: string, changes: FileChange[]): Promise<void> {
   if (changes.length === 0) return;
@@ -98,9 +79,9 @@ export async function undoChanges(worktree: Leased, tree: string, changes: FileC
   await gitOnPaths(worktree.dir, ['restore', `--source=${tree}`, '--staged', '--worktree'], paths);
 }
 
-/** Puts the worktree on its branch at `commit`, with that commit's files. */
-export async function checkOut(worktree: Leased, commit: string): Promise<void> {
-  const { branch } = worktree.record.lease;
+/** Gives the worktree the files of `commit`, and puts its branch there unless it is to be `detached`. */
+export async function checkOut(worktree: Leased, commit: string, { detached = false } = {}): Promise<void> {
+  const branch = detached ? undefined : worktree.record.lease.branch;
   worktree.known = undefined;
   // These outlive a forced checkout.
   for (const name of ['rebase-merge', 'rebase-apply', 'sequencer']) {
@@ -108,6 +89,13 @@ export async function checkOut(worktree: Leased, commit: string): Promise<void> 
   }
   const onto = branch === undefined ? ['--detach'] : ['--ignore-other-worktrees', '--no-track', '-B', branch];
   await git(worktree.dir, ['checkout', '-q', '-f', ...onto, commit, '--']);
+}
+
+/** Moves the worktree's branch to `commit` and makes it HEAD. It touches neither the files nor the index. */
+export async function attachAt({ dir, record }: Leased, commit: string): Promise<void> {
+  const ref = `refs/heads/${record.lease.branch}`;
+  await git(dir, ['update-ref', ref, commit]);
+  await git(dir, ['symbolic-ref', 'HEAD', ref]);
 }
 
 /** Makes the files those of `tree`, as uncommitted work on the base. */
@@ -122,7 +110,8 @@ export async function restoreTree(worktree: Leased, { tree, lease }: Restore): P
 }
 
 export function changesSince(worktree: Leased, tree: string, now: Snapshot): Promise<FileChange[]> {
-  return tree === worktree.record.lease.base
-    ? Promise.resolve(now.changes)
-    : changesBetween(worktree.dir, tree, now.tree);
+  if (tree === worktree.record.lease.base) return Promise.resolve(now.changes);
+  // A gate asks this several times over.
+  if (now.since?.tree !== tree) now.since = { tree, changes: changesBetween(worktree.dir, tree, now.tree) };
+  return now.since.changes;
 }

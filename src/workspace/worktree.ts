@@ -50,6 +50,8 @@ export interface Snapshot {
   changes: FileChange[];
   /** What the tree lacks because it must not or cannot be recorded, with what to do about it. */
   unfit: string[];
+  /** The last comparison with another tree. */
+  since?: { tree: string; changes: Promise<FileChange[]> };
 }
 
 export interface Worktree {
@@ -64,6 +66,8 @@ export interface Worktree {
   record: WorktreeRecord;
   /** Steps that overlap take turns at its index. */
   queue: LimitFunction;
+  /** A save that is waiting for a quiet moment, and the latest that has begun. */
+  saving?: { timer?: NodeJS.Timeout; done: Promise<unknown> };
   /** The last snapshot, for as long as nothing can have changed the code. */
   known?: Snapshot & { at: number };
 }
