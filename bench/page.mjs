@@ -69,7 +69,7 @@ function spread(values) {
 }
 
 /** A made-up run, 80% done, in which this process plays the controller. `advance` ends an attempt and starts one. */
-export async function startLargeRun(dir, stories) {
+async function startLargeRun(dir, stories) {
   const runDir = join(dir, '.storyloop/runs/1');
   mkdirSync(runDir, { recursive: true });
   const plan = largePlan(stories);

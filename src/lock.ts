@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 type Lock = (fd: number, offset: 0, length: 0, exclusive: boolean) => void;
 
 // The package's own loader takes as long as Node does to start, so its addon is loaded directly. Its version is pinned.
-const addon: { tryLock: Lock; waitForLockSync: Lock } = createRequire(import.meta.url)(
+const addon: { tryLock: Lock } = createRequire(import.meta.url)(
   `fs-native-extensions/prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`,
 );
 
@@ -20,11 +20,6 @@ export function takeLock(file: string): (() => void) | undefined {
   }
   closeSync(fd);
   return undefined;
-}
-
-/** Blocks until the lock is ours, and holds it until the process ends. */
-export function holdLock(file: string): void {
-  addon.waitForLockSync(openSync(file, 'a+', 0o600), 0, 0, true);
 }
 
 export function isLocked(file: string): boolean {

@@ -11,11 +11,7 @@ import { checksLog, type Work } from './engine.ts';
 const remotesOf = new WeakMap<Workspace, Promise<string>>();
 
 /** The STORYLOOP_* variables. They are the only way that a story's text reaches a command. */
-export function attemptVariables(
-  { engine, task, attempt }: Work,
-  worktree: Leased,
-  tmp: string | undefined,
-): Environment {
+function attemptVariables({ engine, task, attempt }: Work, worktree: Leased, tmp: string | undefined): Environment {
   const { tracker } = engine.workspace;
   const story = task.plan.kind === 'story' ? task.plan.key : undefined;
   const absolute = (path: string | undefined): string => (path === undefined ? '' : join(worktree.projectDir, path));

@@ -65,12 +65,7 @@ export function settingsOf({ engine, attempt, step }: Work): AgentSettings | und
   });
 }
 
-export async function agentRequest(
-  work: Work,
-  worktree: Leased,
-  tmp: string,
-  settings: AgentSettings,
-): Promise<AgentRequest> {
+async function agentRequest(work: Work, worktree: Leased, tmp: string, settings: AgentSettings): Promise<AgentRequest> {
   const { engine, attempt, task, step } = work;
   return {
     settings,

@@ -1,12 +1,10 @@
 import type { Finished } from '../bmad/tracker.ts';
 import type { Outcome } from '../core/events.ts';
-import type { Merge } from '../core/graph.ts';
-import { isUnderWay } from '../core/readiness.ts';
 import type { Remark } from '../core/terms.ts';
 import { git } from '../git/git.ts';
 import { prepareToLandArtifacts } from '../landing/artifacts.ts';
 import { commitStaged, trailer } from '../landing/commit.ts';
-import { type Trial, tryOnTip } from '../landing/rebase.ts';
+import { tryOnTip } from '../landing/rebase.ts';
 import { advance, follow } from '../landing/trunk.ts';
 import { hasCheck, runsTests } from '../loop/loop.ts';
 import { render } from '../loop/render.ts';
@@ -22,11 +20,11 @@ import type { Findings } from './audit.ts';
 import { boardKeyOf, type Ended, type Work, worktreeOf } from './engine.ts';
 import { shellContext } from './environment.ts';
 import { type Judged, outcomeOfChecks } from './judge.ts';
+import { conflict, setBack } from './land-setbacks.ts';
 import { worktreeFor } from './opening.ts';
 import { verifyWithoutBaseline } from './script-tests.ts';
 import { variablesFor } from './variables.ts';
 
-const MOST_STORIES_NAMED = 10;
 const MESSAGE_REFUSED =
   'The commit-msg hook refuses the commit message. Give one that it accepts with `storyloop answer`.';
 
@@ -113,19 +111,6 @@ async function findLanded({ engine, task }: Work): Promise<string | undefined> {
     ?.split(' ')[0];
 }
 
-function conflict({ engine, task }: Work, { conflicts }: Trial): Outcome {
-  const { state } = engine.journal;
-  // If both were resolved side by side, whichever landed first would put the other in conflict again.
-  const ahead = [...state.open].find(
-    (other) =>
-      other !== task &&
-      isUnderWay(state, other) &&
-      [...other.steps.values()].some(({ merge }) => merge?.files.some((file) => conflicts.includes(file))),
-  );
-  const reason = `It conflicts with work that landed first, in ${conflicts.join(', ')}.`;
-  return ahead ? { kind: 'queued', reason, behind: ahead.plan.key } : { kind: 'gate failed', reason };
-}
-
 async function checkAndCommit(landing: Landing): Promise<Outcome> {
   const { work, worktree, shell, findings } = landing;
   const { workspace, trunk } = work.engine;
@@ -178,24 +163,4 @@ function commitMessage({ engine, task, attempt, step, progress }: Work): string 
   const last = engine.journal.state.attempts.get(attempt.previous ?? 0)?.end?.outcome;
   const answer = last?.kind === 'blocked' && last.reason.startsWith(MESSAGE_REFUSED) ? progress.answer : undefined;
   return answer ?? render(step.body, variablesFor(engine, task, progress));
-}
-
-/** The work stays on the tip only for an agent to repair. In every other case it goes back to how it was. */
-async function setBack(work: Work, trial: Trial, outcome: Outcome): Promise<Outcome> {
-  const repairable = outcome.kind === 'gate failed' && work.progress.rule.repair !== undefined && !work.signal.aborted;
-  await (repairable ? trial.keep() : trial.abandon());
-  // Tests or hooks that were ended halfway have not failed.
-  if (work.signal.aborted && !repairable) return { kind: 'interrupted', reason: 'It was stopped.' };
-  if (!repairable || trial.formerBase === work.engine.trunk.landed) return outcome;
-  return { ...outcome, merge: await describeMerge(work, trial) };
-}
-
-async function describeMerge({ engine }: Work, { formerBase, conflicts }: Trial): Promise<Merge> {
-  const { repo } = engine.workspace;
-  const range = [`--max-count=${MOST_STORIES_NAMED}`, engine.trunk.landed, `^${formerBase}`];
-  const commits = (
-    await git(repo.top, ['--literal-pathspecs', 'rev-list', ...range, '--', ...conflicts.slice(0, 100)])
-  ).split('\n');
-  const tasks = [...engine.journal.state.tasks.values()].filter(({ commit }) => commit && commits.includes(commit));
-  return { files: conflicts, tasks: tasks.map(({ plan }) => plan.key) };
 }

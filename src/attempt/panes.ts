@@ -9,7 +9,7 @@ import { follow, type Listeners } from './runner/follow.ts';
 import type { Assignment, ExitRecord, Job } from './runner/job.ts';
 import { type Runner, startRunner } from './runner/start.ts';
 
-export { hasBegun, readProgress, requestStop } from './runner/folder.ts';
+export { readProgress, requestStop } from './runner/folder.ts';
 
 export interface Panes {
   /**

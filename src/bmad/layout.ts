@@ -9,8 +9,6 @@ import { type Configured, findInstall, readConfigured } from './install.ts';
 import { findEpicsFiles, namedEpicsFiles, SETTINGS_FILE } from './planning-files.ts';
 import type { Layout } from './tracker.ts';
 
-export { findEpicsFiles };
-
 const OUTPUT = '_bmad-output';
 const STORIES = `${OUTPUT}/implementation-artifacts`;
 const PLANNING = `${OUTPUT}/planning-artifacts`;

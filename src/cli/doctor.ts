@@ -3,7 +3,7 @@ import { statusDisagreements } from '../bmad/disagreements.ts';
 import { lockRepository } from '../controller/locks.ts';
 import { openRepository } from '../git/repository.ts';
 import { prepareRun } from '../launch/create.ts';
-import { checkNoneInFlight } from '../launch/inherit.ts';
+import { checkNoneInFlight } from '../launch/leftovers.ts';
 import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
 import { collecting, type Project, readProject } from '../launch/project.ts';
 import { ignoredEnvFiles, uncopied } from '../launch/warnings.ts';

@@ -1,7 +1,7 @@
 import { lockRepository } from '../controller/locks.ts';
 import { beginRun, type Creation, prepareRun } from '../launch/create.ts';
 import { detach } from '../launch/detach.ts';
-import { checkNoneInFlight } from '../launch/inherit.ts';
+import { checkNoneInFlight } from '../launch/leftovers.ts';
 import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
 import { previewText } from '../launch/preview.ts';
 import { UserError } from '../problem.ts';

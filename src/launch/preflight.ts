@@ -9,7 +9,7 @@ import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
-import { checkOrphans, type EarlierRun, findLeftovers, type Leftovers, owingRun } from './inherit.ts';
+import { checkOrphans, type EarlierRun, findLeftovers, type Leftovers, owingRun } from './leftovers.ts';
 import { checkMachine } from './machine-checks.ts';
 import { collecting, type LoopFlags, type Project, readProject } from './project.ts';
 import { draftRunPlan } from './run-plan.ts';

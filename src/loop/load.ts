@@ -22,7 +22,7 @@ import type { Loop, Step } from './loop.ts';
 import { BUILT_IN_LOOPS, chooseLoop, findSkills } from './skills.ts';
 import { type Draft, readStepFile } from './step-file.ts';
 
-export const MOST_STEPS = 200;
+const MOST_STEPS = 200;
 const OUR_REPAIRS = ['fix', 'resolve'];
 
 /** The project's loop, checked whole. Bad input throws one UserError with every problem. */

@@ -1,7 +1,7 @@
 import { type Emitter, Liquid, type Template, toValue } from 'liquidjs';
 import { UserError } from '../problem.ts';
 
-export const TEMPLATE_LIMITS = { renderMs: 5000, characters: 20_000_000 } as const;
+const TEMPLATE_LIMITS = { renderMs: 5000, characters: 20_000_000 } as const;
 
 export const liquid = new Liquid({
   strictVariables: true,

@@ -18,7 +18,7 @@ export interface Declared {
 export type DeclaredOf = (story: Story) => Declared | undefined;
 
 /** "All previous stories" on every story of a large board multiplies out. */
-export const NEEDS_LIMIT = 1_000_000;
+const NEEDS_LIMIT = 1_000_000;
 
 /** The board and the epics together, else the plan file. A story is looked at only when it is asked for. */
 export function declarations(

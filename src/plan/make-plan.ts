@@ -14,7 +14,6 @@ import { epicName, select } from './selection.ts';
 import { isOpen } from './standing.ts';
 
 export { findStory } from './find-story.ts';
-export { isFinished, isRunnable } from './standing.ts';
 export { storyText, storyTexts } from './story-text.ts';
 
 export interface PlanOptions {

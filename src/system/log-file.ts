@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { startExcerpt } from './excerpt.ts';
 
 /** A log keeps this many characters as they come, and the last TAIL_SIZE when it is closed. */
-export const LOG_LIMIT = 32 * 1024 * 1024;
+const LOG_LIMIT = 32 * 1024 * 1024;
 const TAIL_SIZE = 64 * 1024;
 const BUFFER_SIZE = 32 * 1024;
 

@@ -8,7 +8,7 @@ import { readIfPresent } from './files.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
 
-export const LARGEST_NEW_FILE = 10 * 1024 * 1024;
+const LARGEST_NEW_FILE = 10 * 1024 * 1024;
 const INSTALLED = /^(?:.*\/)??(?:node_modules|\.venv|site-packages)(?=\/|$)/;
 const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
 const MOST_NAMED = 20;

@@ -14,7 +14,7 @@ export const AGENT = { '--agent <choice>...': '[step=]name[:model][,fallback]; m
 export const BUDGET = { '--budget <cap>...': 'a cap such as 20usd, 5Mtok or 8h; may be repeated' };
 export const BRANCH = { '--branch <name>': 'deliver to this new branch' };
 export const DETACH = { '--detach': 'put the controller in tmux and return' };
-export const LOOP = { '--loop <name>': 'base, bmad-classic, bmad-auto, or a folder of step files' };
+const LOOP = { '--loop <name>': 'base, bmad-classic, bmad-auto, or a folder of step files' };
 export const STEPS = {
   ...LOOP,
   '--skip <step>...': 'leave a step out',
