@@ -12,8 +12,8 @@ export function measureSprints({ only = '', atOnce = 1, onResult }) {
   const limit = pLimit(atOnce);
   const names = readdirSync(GRAPHS).filter((name) => name.endsWith('.json') && name.includes(only));
   return Promise.all(
-    names.flatMap((name) =>
-      ['even', 'varied'].map(async (durations) => {
+    ['even', 'varied'].flatMap((durations) =>
+      names.map(async (name) => {
         const result = await limit(() => measure(name, durations));
         onResult(result);
         return result;

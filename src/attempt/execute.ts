@@ -56,11 +56,11 @@ function failed(work: Work, findings: Findings, error: unknown): Ended {
   const ended = usageOf(work, findings.exit);
   // A setup that was ended halfway has not failed.
   if (work.signal.aborted) return { ...ended, outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
-  if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message } };
+  if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message, fault: true } };
   const report = join(work.dir, 'fault.txt');
   writeFileSync(report, mask(String((error as Error).stack), work.engine.workspace.secrets));
   const reason = `storyloop could not go on with this step: ${(error as Error).message}\nDetails are in ${report}.`;
-  return { ...ended, outcome: { kind: 'blocked', reason } };
+  return { ...ended, outcome: { kind: 'blocked', reason, fault: true } };
 }
 
 function forTheRecord({ engine }: Work, outcome: Outcome): Outcome {

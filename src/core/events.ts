@@ -5,7 +5,9 @@ export type Outcome =
   | { kind: 'passed'; output?: Json; remarks?: Remark[]; commit?: string }
   /** With `merge`, a landing failed through other work that landed first, which is no fault of this task's. */
   | { kind: 'gate failed'; reason: string; merge?: Merge }
-  | { kind: 'blocked' | 'crashed' | 'timed out' | 'transient'; reason: string }
+  /** With `fault`, something went wrong around the agent, which has asked nothing. */
+  | { kind: 'blocked'; reason: string; fault?: boolean }
+  | { kind: 'crashed' | 'timed out' | 'transient'; reason: string }
   /** With `unjudged`, the agent had finished, and only the gate was cut short. */
   | { kind: 'interrupted'; reason: string; unjudged?: boolean }
   | { kind: 'usage limit'; reason: string; resetsAt?: number }

@@ -63,7 +63,7 @@ export function gist(reason: string): string {
 /** Its last agent stopped with a question. */
 export function askedForHelp(state: RunState, task: Task): boolean {
   const last = state.attempts.get(task.attempts.at(-1) ?? 0);
-  return last?.end?.outcome.kind === 'blocked' && last.agent !== undefined;
+  return last?.end?.outcome.kind === 'blocked' && !last.end.outcome.fault && last.agent !== undefined;
 }
 
 export function clockTime(epochMs: number): string {

@@ -13,7 +13,11 @@ export function saveWork({ run }: Workspace, worktree: Leased, tree: string): Pr
   const { name, base } = worktree.record.lease;
   const message = `wip(${name}): work in progress, not reviewed`;
   const done = stopSaving(worktree).then(async () => {
-    const commit = await git(worktree.dir, ['commit-tree', '--no-gpg-sign', tree, '-p', base, '-m', message], { env });
+    const commit = await git(
+      worktree.dir,
+      ['commit-tree', '--no-gpg-sign', `${tree}^{tree}`, '-p', base, '-m', message],
+      { env },
+    );
     await git(worktree.dir, ['update-ref', '--create-reflog', workRef(run.id, name), commit], { env });
     return commit;
   });

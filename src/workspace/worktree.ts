@@ -45,6 +45,7 @@ export interface WorktreeRecord {
 
 /** The files of a worktree at one moment. */
 export interface Snapshot {
+  /** A tree, or a commit that stands for its tree. */
   tree: string;
   /** Against the lease's base. */
   changes: FileChange[];

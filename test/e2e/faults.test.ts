@@ -161,12 +161,9 @@ async function expectNothingLeft(sprint) {
   sprint.git('fsck', '--no-dangling');
 }
 
-// A sprint can be over before its share of the kills, so there are more rounds than it takes. Those to spare are skipped.
-test.for(Array.from({ length: Math.ceil(KILLS / 4) }, (_, round) => round))(
-  'sprint %i survives being killed',
-  { timeout: 600_000 },
-  async (round, { skip }) => {
-    skip(total() >= KILLS);
+test(`sprints survive ${KILLS} kills`, { timeout: 600_000 + KILLS * 10_000 }, async () => {
+  let round = 0;
+  for (; total() < KILLS; round++) {
     const roll = diceFor(round);
     const sprint = await startSprint(roll);
 
@@ -183,10 +180,6 @@ test.for(Array.from({ length: Math.ceil(KILLS / 4) }, (_, round) => round))(
     expect(['notes.txt', 'mine.txt', 'staged.txt'].map(sprint.read)).toEqual(['edited\n', 'mine\n', 'staged\n']);
     expectNothingPaidTwice(sprint);
     await expectNothingLeft(sprint);
-  },
-);
-
-test('as many kills were made as were asked for', () => {
-  console.log(`Kills: ${JSON.stringify(tally)}`);
-  expect(total()).toBeGreaterThanOrEqual(KILLS);
+  }
+  console.log(`Sprints: ${round}. Kills: ${JSON.stringify(tally)}`);
 });
