@@ -31,19 +31,32 @@ async function runRalphy() {
   const program = join(TOOLS, 'node_modules/ralphy-cli/bin.js');
   if (!existsSync(program)) execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: TOOLS, stdio: 'inherit' });
   const { root, dir, env, git, remove } = scratchRepository(() => ({
-    'PRD.md': SECONDS.map((seconds, at) => `- [ ] task-${at + 1}-takes-${seconds}\n`).join(''),
+    // It runs tasks side by side only if they are in one group.
+    'tasks.yaml': `tasks:\n${SECONDS.map((seconds, at) => `  - { title: task-${at + 1}-takes-${seconds}, parallel_group: 1 }\n`).join('')}`,
   }));
   try {
     mkdirSync(join(root, 'bin'));
     writeFileSync(join(root, 'bin/claude'), AGENT, { mode: 0o755 });
     const offline = spawnSync('unshare', ['-n', 'true']).status === 0 ? ['unshare', '-n'] : [];
-    const argv = [...offline, process.execPath, program, '--parallel', '--max-parallel', '3', '--no-browser'];
+    const argv = [
+      ...offline,
+      process.execPath,
+      program,
+      '--yaml',
+      'tasks.yaml',
+      '--parallel',
+      '--max-parallel',
+      '3',
+      '--no-browser',
+    ];
     const { code, ms, stdout, stderr } = await timed(argv, {
       cwd: dir,
       env: { ...env, PATH: `${join(root, 'bin')}:${env.PATH}` },
     });
     const merged = git('ls-files', 'task-*').split('\n').length;
     if (code !== 0 || merged !== SECONDS.length) throw new Error(`ralphy merged ${merged} tasks:\n${stdout}${stderr}`);
+    if (ms / 1000 > SECONDS.reduce((sum, each) => sum + each))
+      throw new Error(`ralphy ran one task at a time:\n${stdout}`);
     return ms / 1000;
   } finally {
     remove();

@@ -195,20 +195,15 @@ test("a branch of the user's that has a story's name is left alone", async () =>
   expect(sprint.subjects('storyloop/1-1-a')).toEqual(['mine']);
 });
 
-test('a story whose setup outlasts the landing of another starts on the newer tip', async () => {
-  const setup = ['test "$STORYLOOP_STORY" != 1-2-b || until git cat-file -e main:src/1-1-a.txt; do sleep 0.1; done'];
-  const sprint = await createSprint({ board: TWO, needs: { '1-1-a': [], '1-2-b': [] }, config: { setup } });
-  sprint.puppet.on('1-2-b create', (call) => [expect(call.exists('src/1-1-a.txt')).toBe(true), call.work()]);
-
-  await sprint.exits(0, 'run');
-});
-
-test('so does one with no setup, whose checkout is that slow', async () => {
+test('a story whose checkout outlasts the landing of another starts on the newer tip', async () => {
   const files = { '.gitattributes': 'big.bin filter=slow\n', 'big.bin': 'x' };
   const sprint = await createSprint({ board: TWO, needs: { '1-1-a': [], '1-2-b': [] }, files });
-  const wait = 'until git cat-file -e main:src/1-1-a.txt; do sleep 0.1; done';
+  const wait = 'until git cat-file -e main:src 2>/dev/null; do sleep 0.1; done';
   sprint.git('config', 'filter.slow.smudge', `case $(pwd) in *-2) ${wait};; esac; cat`);
-  sprint.puppet.on('1-2-b create', (call) => [expect(call.exists('src/1-1-a.txt')).toBe(true), call.work()]);
+  const sawOther = [];
+  sprint.puppet.on('create', (call) => [sawOther.push(call.exists('src')), call.work()]);
 
   await sprint.exits(0, 'run');
+
+  expect(sawOther).toEqual([false, true]);
 });
