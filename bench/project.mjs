@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const CLI = join(ROOT, 'dist/storyloop.js');
-const STORIES = '_bmad-output/implementation-artifacts';
+export const STORIES = '_bmad-output/implementation-artifacts';
 
 /** Runs a program to its end. Times are in milliseconds, and `startedAt` is on the wall clock. */
 export function timed(argv, options) {

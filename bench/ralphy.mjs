@@ -1,17 +1,30 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, scratchRepository, sprintProject, timed } from './project.mjs';
+import { ROOT, STORIES, scratchRepository, sprintProject, timed } from './project.mjs';
 
 const TOOLS = join(ROOT, 'bench/tools');
 const SECONDS = Array.from({ length: 12 }, (_, at) => (at % 3 === 0 ? 6 : 1));
 
-/** Twelve independent tasks on three jobs. storyloop also creates, tests and reviews each one, in no agent time. */
+/**
+ * Twelve independent tasks on three jobs. ralphy makes one agent call for each. storyloop also tests and reviews each,
+ * and from the backlog first creates its story, in steps that take no agent time.
+ */
 export async function measureRalphy() {
-  const project = sprintProject(SECONDS.map((dev, at) => ({ key: `1-${at + 1}-task`, needs: [], seconds: { dev } })));
+  return {
+    'ready-for-dev': await runStoryloop('ready-for-dev'),
+    backlog: await runStoryloop('backlog'),
+    ralphy: await runRalphy(),
+  };
+}
+
+async function runStoryloop(status) {
+  const stories = SECONDS.map((dev, at) => ({ key: `1-${at + 1}-task`, status, needs: [], seconds: { dev } }));
+  const written =
+    status === 'backlog' ? [] : stories.map(({ key }) => [`${STORIES}/${key}.md`, '# Story\n\n- [ ] Write it\n']);
+  const project = sprintProject(stories, { files: Object.fromEntries(written) });
   try {
-    const { ms } = await project.cli(['run', '--jobs', '3']);
-    return { storyloop: ms / 1000, ralphy: await runRalphy() };
+    return (await project.cli(['run', '--jobs', '3'])).ms / 1000;
   } finally {
     project.remove();
   }

@@ -30,10 +30,11 @@ const PARTS = {
     console.log(`\nOne bare Node start: ${(await bareNodeStart()).toFixed(0)} ms`);
   },
   async ralphy() {
-    const { storyloop, ralphy } = await measureRalphy();
-    console.log(
-      `storyloop ${storyloop.toFixed(1)} s, ralphy ${ralphy.toFixed(1)} s: ${(ralphy / storyloop).toFixed(2)}x`,
-    );
+    const { ralphy, ...ours } = await measureRalphy();
+    header('Tool', 'Seconds', 'Times as fast as ralphy');
+    row('ralphy', ralphy.toFixed(1), '');
+    for (const [status, seconds] of Object.entries(ours))
+      row(`storyloop, from ${status}`, seconds.toFixed(1), (ralphy / seconds).toFixed(2));
   },
   async footprint() {
     header('What', 'Measured', 'Aim');
