@@ -19,8 +19,8 @@ export interface Panes {
   run(dir: string, makeJob: () => Promise<Job>, on: Listeners): Promise<ExitRecord | undefined>;
   stop(dir: string): void;
   hasBegun(dir: string): boolean;
-  /** Starts a runner ahead of the first launch. From then on, one is always kept waiting. */
-  warmUp(): void;
+  /** Starts runners ahead of that many launches. From then on, one is always kept waiting. */
+  warmUp(wanted?: number): void;
   /** Ends the waiting runners. Attempts go on, to be adopted later, and their `run` never settles. */
   close(): Promise<void>;
 }
@@ -43,7 +43,8 @@ export function openPanes(socket: string, { runner: program = programPath('runne
 
   function warmUp(wanted = 1): void {
     // If this fails, the launch starts a runner of its own and reports why it cannot.
-    while (!signal.aborted && spares.length < wanted) spares.push(startRunner(socket, program).catch(() => undefined));
+    while (!signal.aborted && spares.length < Math.min(wanted, MOST_SPARES))
+      spares.push(startRunner(socket, program).catch(() => undefined));
   }
 
   async function takeRunner(): Promise<Runner | undefined> {
@@ -66,7 +67,7 @@ export function openPanes(socket: string, { runner: program = programPath('runne
       const record = await follow(assignment.dir, { on, signal, disconnected });
       clearTimeout(showing);
       // Agents that end together are followed by attempts that start together. Their runners start during the gates.
-      warmUp(Math.min(++justEnded, MOST_SPARES));
+      warmUp(++justEnded);
       if (hasBegun(assignment.dir)) return record;
       complaint = await disconnected;
     }

@@ -1,3 +1,4 @@
+import { openPanes } from '../attempt/panes.ts';
 import { lockRepository } from '../controller/locks.ts';
 import { beginRun, type Creation, prepareRun } from '../launch/create.ts';
 import { detach } from '../launch/detach.ts';
@@ -6,6 +7,8 @@ import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
 import { previewText } from '../launch/preview.ts';
 import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
+import { socketFor } from '../tmux/server.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { conduct, type Output, onInterrupt, reportDetached, reportEnd, tell } from './conduct.ts';
 import { print, printAside, printJson } from './report.ts';
 
@@ -34,18 +37,38 @@ export async function start(ready: Ready, options: RunOptions, extra?: Creation[
   const unlock = await lockRepository(ready.repo);
   checkNoneInFlight(ready.leftovers);
   const creation: Creation = { interrupt: onInterrupt(), tell: tell(options), extra };
+  if (options.detach) {
+    const workspace = await create(ready, creation, options);
+    if (!workspace) return 130;
+    unlock();
+    await detach(ready.repo, workspace.run);
+    return reportDetached(workspace.run, options);
+  }
+  const { tasks, settings } = ready.runPlan;
+  const panes = openPanes(socketFor(ready.repo.commonDir));
+  panes.warmUp(Math.min(settings.jobs, tasks.filter(({ needs }) => needs.length === 0).length));
+  try {
+    const workspace = await create(ready, creation, options);
+    if (!workspace) return 130;
+    return reportEnd(
+      workspace.run,
+      await conduct({ workspace, panes, interrupt: creation.interrupt }, options),
+      options,
+    );
+  } finally {
+    await panes.close();
+  }
+}
+
+/** Undefined if a person interrupts the first run of the tests. */
+async function create(ready: Ready, creation: Creation, { json }: Output): Promise<Workspace | undefined> {
   const prepared = await prepareRun(ready, creation).catch((error) => {
     if (!creation.interrupt.aborted) throw error;
   });
-  if (!prepared) return 130;
-  const { workspace, tests } = prepared;
-  if (tests) (options.json ? printAside : print)(describeTests(tests));
-  await beginRun(ready, workspace, creation);
-  if (!options.detach)
-    return reportEnd(workspace.run, await conduct({ workspace, interrupt: creation.interrupt }, options), options);
-  unlock();
-  await detach(ready.repo, workspace.run);
-  return reportDetached(workspace.run, options);
+  if (!prepared) return undefined;
+  if (prepared.tests) (json ? printAside : print)(describeTests(prepared.tests));
+  await beginRun(ready, prepared.workspace, creation);
+  return prepared.workspace;
 }
 
 export function describeTests(tests: string[]): string {

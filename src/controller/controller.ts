@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import type { Progress } from '../agents/adapter.ts';
 import { describeWork, type Engine } from '../attempt/engine.ts';
 import { execute } from '../attempt/execute.ts';
-import { openPanes } from '../attempt/panes.ts';
+import { openPanes, type Panes } from '../attempt/panes.ts';
 import { decide } from '../core/decide.ts';
 import type { Request } from '../core/events.ts';
 import { isComplete, undelivered } from '../core/standing.ts';
@@ -29,6 +29,8 @@ export interface Assignment {
   request?: Request;
   /** The journal, if the caller has read it already. */
   reading?: Reading;
+  /** Opened early by a caller that had other things to do while its runners started. */
+  panes?: Panes;
   watchers: OpenWatcher[];
   checkOutput?: Engine['checkOutput'];
   /** Raised when a person interrupts. */
@@ -48,6 +50,7 @@ export async function control({
   workspace,
   request,
   reading,
+  panes: early,
   watchers,
   checkOutput,
   interrupt,
@@ -70,7 +73,7 @@ export async function control({
     verifies: runsTests(definition.loop) && !definition.workflow,
     signal: halted.signal,
   });
-  const panes = openPanes(socketFor(repo.commonDir));
+  const panes = early ?? openPanes(socketFor(repo.commonDir));
   if (state.open.size > 0) panes.warmUp();
   const report = (id: number, progress: Progress): void => {
     live.set(id, progress);

@@ -94,17 +94,28 @@ function mustStop(
 function fillJobs(state: RunState, candidates: Candidate[]): AttemptStart[] {
   const active: AttemptStart[] = [...state.running];
   const started: AttemptStart[] = [];
-  let free = state.settings.jobs - active.filter((attempt) => kindOf(state, attempt) !== 'script').length;
-  if (free <= 0) return started;
-  for (const candidate of candidates.sort((a, b) => urgency(state, b) - urgency(state, a))) {
-    if (free === 0) break;
+  let free = state.settings.jobs - active.filter((attempt) => holdsJob(state, attempt)).length;
+  const waitsForJob = ({ step }: Candidate): boolean => free <= 0 && step.rule.kind !== 'land';
+  const eligible = candidates.filter((candidate) => !waitsForJob(candidate));
+  for (const candidate of eligible.sort((a, b) => urgency(state, b) - urgency(state, a))) {
+    if (waitsForJob(candidate)) break;
     if (active.some((attempt) => clashes(state, attempt, candidate))) continue;
     const start = describeAttempt(state.attempts.size + started.length + 1, candidate);
     active.push(start);
     started.push(start);
-    if (candidate.step.rule.kind !== 'script') free--;
+    if (holdsJob(state, start)) free--;
   }
   return started;
+}
+
+/**
+ * A landing never waits for a job. It keeps one only for the stories that it is about to free,
+ * or so that with a single job each story starts on the one before.
+ */
+function holdsJob(state: RunState, attempt: AttemptStart): boolean {
+  const kind = kindOf(state, attempt);
+  if (kind !== 'land') return kind !== 'script';
+  return state.settings.jobs === 1 || (state.pathLengths.get(attempt.task) ?? 0) > 1;
 }
 
 /**

@@ -165,3 +165,14 @@ test.each([
   while (!run.decide().over) steps.push(run.step());
   expect(steps.map(({ step }) => step)).toEqual(expected);
 });
+
+test('a landing keeps its job for the stories that it frees, and otherwise gives it up', () => {
+  const startedBeside = (needs) => {
+    const run = simulate({ needs, jobs: 2 });
+    run.end(run.start()[0]);
+    run.end(run.start()[0]);
+    return run.start().map(({ task, step }) => `${task} ${step}`);
+  };
+  expect(startedBeside({ a: [], b: [], c: [] })).toEqual(['a land', 'c dev']);
+  expect(startedBeside({ a: [], b: [], c: [], d: ['a'] })).toEqual(['a land']);
+});

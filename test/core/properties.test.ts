@@ -75,7 +75,7 @@ test('no story starts before its needs have landed, the job limit holds, and one
         for (const { task } of started)
           for (const need of given.needs[task]) expect(state.tasks.get(need).commit).toBe('c');
         const running = [...state.running];
-        expect(running.length).toBeLessThanOrEqual(given.jobs);
+        expect(running.filter(({ step }) => step !== 'land').length).toBeLessThanOrEqual(given.jobs);
         expect(running.filter(({ step }) => step === 'land').length).toBeLessThanOrEqual(1);
         expect(new Set(running.map(({ task }) => task)).size).toBe(running.length);
       });
@@ -87,7 +87,7 @@ test('no job idles while a story is ready', () => {
   fc.assert(
     fc.property(runs, (given) => {
       play(given, (run) => {
-        if (run.state.running.size === given.jobs) return;
+        if (run.state.running.size >= given.jobs) return;
         const isLanding = [...run.state.running].some(({ step }) => step === 'land');
         for (const task of run.state.tasks.values()) {
           const { cause, step } = standingOf(run.state, task, run.moment());
