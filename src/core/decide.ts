@@ -96,7 +96,11 @@ function fillJobs(state: RunState, candidates: Candidate[]): AttemptStart[] {
   const started: AttemptStart[] = [];
   let free = state.settings.jobs - active.filter((attempt) => holdsJob(state, attempt)).length;
   const waitsForJob = ({ step }: Candidate): boolean => free <= 0 && step.rule.kind !== 'land';
-  const eligible = candidates.filter((candidate) => !waitsForJob(candidate));
+  // While landings are the bottleneck, one more story would only add a worktree and an older base.
+  const isBackedUp = candidates.filter(({ step }) => step.rule.kind === 'land').length > state.settings.jobs;
+  const addsToQueue = ({ task, step }: Candidate): boolean =>
+    isBackedUp && task.plan.kind === 'story' && task.attempts.length === 0 && step.rule.kind !== 'land';
+  const eligible = candidates.filter((candidate) => !waitsForJob(candidate) && !addsToQueue(candidate));
   for (const candidate of eligible.sort((a, b) => urgency(state, b) - urgency(state, a))) {
     if (waitsForJob(candidate)) break;
     if (active.some((attempt) => clashes(state, attempt, candidate))) continue;

@@ -176,3 +176,11 @@ test('a landing keeps its job for the stories that it frees, and otherwise gives
   expect(startedBeside({ a: [], b: [], c: [] })).toEqual(['a land', 'c dev']);
   expect(startedBeside({ a: [], b: [], c: [], d: ['a'] })).toEqual(['a land']);
 });
+
+test('stories do not pile up behind a slow landing', () => {
+  const run = simulate({ needs: Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`s${at}`, []])), jobs: 2 });
+  for (let turn = 0; turn < 100; turn++) {
+    for (const attempt of run.start()) if (attempt.step !== 'land') run.end(attempt);
+  }
+  expect([...run.state.open].filter(({ attempts }) => attempts.length > 0).length).toBeLessThanOrEqual(6);
+});

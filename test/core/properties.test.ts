@@ -83,15 +83,18 @@ test('no story starts before its needs have landed, the job limit holds, and one
   );
 });
 
-test('no job idles while a story is ready', () => {
+test('no job idles while a story is ready, unless the landing queue is longer than the jobs', () => {
   fc.assert(
     fc.property(runs, (given) => {
       play(given, (run) => {
         if (run.state.running.size >= given.jobs) return;
         const isLanding = [...run.state.running].some(({ step }) => step === 'land');
-        for (const task of run.state.tasks.values()) {
-          const { cause, step } = standingOf(run.state, task, run.moment());
-          expect(cause === 'job' && !(step === 'land' && isLanding)).toBe(false);
+        const ready = [...run.state.open]
+          .map((task) => ({ task, ...standingOf(run.state, task, run.moment()) }))
+          .filter(({ cause }) => cause === 'job');
+        const isBackedUp = ready.filter(({ step }) => step === 'land').length >= given.jobs;
+        for (const { task, step } of ready) {
+          expect(step === 'land' ? isLanding : isBackedUp && task.attempts.length === 0).toBe(true);
         }
       });
     }),
