@@ -13,7 +13,7 @@ import { measureWorkflow } from './workflow.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { graph: { type: 'string' }, 'at-once': { type: 'string', default: '1' } },
+  options: { graph: { type: 'string' }, times: { type: 'string' }, 'at-once': { type: 'string', default: '1' } },
 });
 
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
@@ -53,14 +53,20 @@ const PARTS = {
         `${(serial / actual).toFixed(2)}x`,
         `${((100 * ideal) / actual).toFixed(1)}%`,
       );
-    const results = await measureSprints({ only: values.graph, atOnce: Number(values['at-once']), onResult });
+    const results = await measureSprints({
+      only: values.graph,
+      stepTimes: values.times?.split(','),
+      atOnce: Number(values['at-once']),
+      onResult,
+    });
     for (const source of new Set(results.map((result) => result.source))) {
       const speedUps = results
         .filter((result) => result.source === source)
         .map(({ serial, actual }) => serial / actual);
       console.log(`\nMedian speed-up, ${source}: ${median(speedUps).toFixed(2)}x`);
     }
-    if (values.graph === undefined) writeFileSync(join(ROOT, 'docs/images/speed-up.svg'), drawChart(results));
+    if (values.graph === undefined && values.times !== 'even')
+      writeFileSync(join(ROOT, 'docs/images/speed-up.svg'), drawChart(results));
   },
 };
 

@@ -8,11 +8,11 @@ const STEPS = ['create', 'dev', 'review'];
 const GRAPHS = join(ROOT, 'bench/graphs');
 
 /** Runs each graph with even and with varied step times, `atOnce` of them at a time. */
-export function measureSprints({ only = '', atOnce = 1, onResult }) {
+export function measureSprints({ only = '', stepTimes = ['even', 'varied'], atOnce = 1, onResult }) {
   const limit = pLimit(atOnce);
-  const names = readdirSync(GRAPHS).filter((name) => name.endsWith('.json') && name.includes(only));
+  const names = readdirSync(GRAPHS).filter((name) => name.endsWith('.json') && new RegExp(only).test(name));
   return Promise.all(
-    ['even', 'varied'].flatMap((durations) =>
+    stepTimes.flatMap((durations) =>
       names.map(async (name) => {
         const result = await limit(() => measure(name, durations));
         onResult(result);
