@@ -12,6 +12,26 @@ const schema = {
   additionalProperties: false,
 };
 
+const isCodexSubagent = ({ headers }) => headers['x-codex-turn-metadata']?.includes('parent_thread_id');
+
+/** Codex and its subagent ask side by side, in either order. The subagent is answered once its parent waits for it. */
+function codexDelegates() {
+  let parentWaits = () => {};
+  const waiting = new Promise((resolve) => {
+    parentWaits = resolve;
+  });
+  const answer = (request) => {
+    if (isCodexSubagent(request)) return waiting.then(() => ({ text: 'Looked.' }));
+    parentWaits();
+    return { tool: 'wait_agent', ns: 'collaboration', input: { timeout_ms: 60_000 } };
+  };
+  return [
+    { tool: 'spawn_agent', ns: 'collaboration', input: { task_name: 'look', message: 'Look around.' } },
+    answer,
+    answer,
+  ];
+}
+
 describe.each([
   ['claude', { tokens: 1250, usd: 0.00504 }],
   ['codex', { tokens: 1050, usd: 0.0112 }],
@@ -45,13 +65,10 @@ describe.each([
     const script =
       kind === 'claude'
         ? [{ tool: 'Agent', input: { description: 'Look', prompt: 'Look around.' } }]
-        : [
-            { tool: 'spawn_agent', ns: 'collaboration', input: { task_name: 'look', message: 'Look around.' } },
-            ...Array(2).fill({ shell: 'true' }),
-            { tool: 'wait_agent', ns: 'collaboration', input: { timeout_ms: 10_000 } },
-          ];
+        : codexDelegates();
     const report = await run(script);
-    expect(server.requests.length).toBeGreaterThan(script.length + 1);
+    if (kind === 'codex') expect(server.requests.map(isCodexSubagent).sort()).toEqual([false, false, false, true]);
+    else expect(server.requests.length).toBeGreaterThan(2);
     expectReplies(report, server.requests.length);
   });
 

@@ -33,9 +33,9 @@ export function feed(kind, events, options = {}) {
 /** A real CLI in a real linked worktree, all under an awkward name. */
 export async function realProject(kind, { subfolder = '.', name = `it's a "prøject" (1), 日本`, ...options } = {}) {
   let steps = [];
-  const rig = await realAgents(() => {
+  const rig = await realAgents((request) => {
     const step = steps.shift() ?? { text: 'Done.' };
-    return typeof step === 'function' ? step() : step;
+    return typeof step === 'function' ? step(request) : step;
   }, options);
   const [main, worktree, tmp, evidence] = ['main', 'worktree', 'tmp', 'evidence'].map((part) =>
     join(rig.root, name, part),
