@@ -2,12 +2,13 @@
 // no variable, no login and, where the system has network namespaces, no network but the way to the model.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { onTestFinished } from 'vitest';
 import { startModelServer } from './model-server.ts';
+import { removeFolder } from './remove.ts';
 import { installTools, TOOLS } from './tools.ts';
 
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin';
@@ -23,7 +24,7 @@ export async function realAgents(script, { subscription = false } = {}) {
   await installTools();
   // Codex makes no helper programs in a home under the system's temporary folder.
   const root = realpathSync(mkdtempSync('/var/tmp/sl-'));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(root));
   const server = await startModelServer(script);
   onTestFinished(() => server.close());
 

@@ -1,14 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -16,6 +7,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { socketFor } from '../../src/tmux/server.ts';
 import { PUPPET_AGENT, startPuppet } from './puppet.ts';
+import { removeFolder } from './remove.ts';
 
 export const ARTIFACTS = '_bmad-output/implementation-artifacts';
 export const BOARD = `${ARTIFACTS}/sprint-status.yaml`;
@@ -118,7 +110,7 @@ export async function createSprint({
     for (const child of children) child.kill('SIGKILL');
     await sprint.tmux('kill-server');
     puppet.close();
-    rmSync(root, { recursive: true, force: true, maxRetries: 10, retryDelay: 50 });
+    await removeFolder(root);
     expect(puppet.errors).toEqual([]);
   });
 

@@ -1,9 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { onTestFinished, vi } from 'vitest';
+import { removeFolder } from '../rig/remove.ts';
 
 export const dist = process.env.STORYLOOP_TEST_DIST;
 
@@ -11,7 +12,7 @@ export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, i
 
 export function scratch() {
   const dir = mkdtempSync(join(tmpdir(), 'sl é-'));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(dir));
   return dir;
 }
 
