@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { buildAuto } from '../rig/build-auto.ts';
 import { limitPrograms } from '../rig/programs.ts';
-import { createSprint, until } from '../rig/sprint.ts';
+import { createSprint } from '../rig/sprint.ts';
 
 const SPEC = '_bmad-output/specs/spec-kites';
 const STORIES = `- id: "1"
@@ -36,20 +36,24 @@ test.each(['base', 'bmad-auto'])('%s runs a spec folder, and waits at both check
   });
   sprint.puppet.on('review', (call) => setStatus(call, 'done'));
   if (skill) sprint.puppet.on(/create|dev/, buildAuto);
-  const asks = (words) => until(async () => expect((await sprint.story('1')).reason).toContain(words));
+  async function asks(words) {
+    await sprint.exits(3, 'wait');
+    expect((await sprint.story('1')).reason).toContain(words);
+  }
 
   await sprint.exits(0, 'run', '--detach');
   await asks('May it be implemented');
   expect(sprint.puppet.labels()).toEqual(['1 create']);
   await sprint.exits(0, 'approve', '1');
-  await sprint.cli('resume', '--detach');
+  await sprint.exits(0, 'resume', '--detach');
   await asks('May it be committed');
   expect(sprint.puppet.labels()).toEqual(['1 create', '1 dev', '1 review']);
   expect(sprint.subjects()).toEqual([]);
   await sprint.exits(0, 'approve', '1');
-  await sprint.cli('resume', '--detach');
-  await until(async () => expect((await sprint.status()).state).toBe('done'));
+  await sprint.exits(0, 'resume', '--detach');
+  await sprint.exits(0, 'wait');
 
+  expect((await sprint.status()).state).toBe('done');
   expect(sprint.subjects()).toEqual(['feat(1): cut the sail', 'feat(2): tie the tail']);
   const dev = sprint.puppet.calls.filter(({ step }) => step === 'dev');
   expect(dev.map(({ prompt }) => prompt.includes('Use ripstop nylon.'))).toEqual([true, false]);

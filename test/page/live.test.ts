@@ -15,6 +15,7 @@ test('the page follows the demo to its end, and shows what each attempt did', { 
   onTestFinished(async () => void (await cli('stop')));
   // Paused, so that the demo cannot be over before the browser has started.
   await cli('pause');
+  await expect(cli('wait')).rejects.toMatchObject({ exitCode: 3 });
   const page = await visit((await serve(demo)).url);
   await node(page, 'Print the almanac', 'waiting').waitFor();
   await press(page, 'Resume');
@@ -128,6 +129,8 @@ test('a workflow is drawn as its steps, and its approval is rejected and then gi
   await press(page, 'Resume');
   await page.getByText('Ship it?').waitFor();
   await runIs(page, 'Unfinished');
+  // The page says so a moment before the controller lets go of the run.
+  await sprint.exits(3, 'wait');
   await press(page, 'Approve');
   await press(page, 'Resume');
   await runIs(page, 'Done');
