@@ -40,6 +40,7 @@ test('with the controller up, an approved story lands and a rejected one is rewo
   await sprint.exits(0, 'approve', '1.1');
   await sprint.exits(0, 'reject', '1.2', 'It drops a column');
   await until(() => expect(sprint.subjects()).toEqual(['feat(1-1-a): a']));
+  await until(() => expect(sprint.events().map(({ type }) => type)).toContain('rejected'));
   expect(await sprint.story('1-2-b')).toMatchObject({ state: 'parked', reason: 'Rejected: It drops a column' });
   await sprint.exits(0, 'retry', '1.2', '--from', 'dev');
   await asked(3);

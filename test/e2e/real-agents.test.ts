@@ -128,9 +128,11 @@ test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i
   const run = sprint.exits(3, 'run');
   await until(() => expect(named('/waiting')).toHaveLength(keys.length));
   expect(sprint.exists('.git/config.lock')).toBe(process.platform === 'linux');
-  const ours = (await processes()).filter(
+  const claudes = (await processes()).filter(
     ({ command }) => command.startsWith('claude -p') && command.includes(sprint.top),
   );
+  // Until it has started its own program, a child shows the command line of its parent.
+  const ours = claudes.filter(({ parent }) => !claudes.some(({ pid }) => pid === parent));
   expect(ours).toHaveLength(keys.length);
   // No later session must be needed to clear up.
   await sprint.exits(0, 'pause');

@@ -60,7 +60,10 @@ test('a parked story is taken over with the controller down, and the run goes on
 
   const person = await inShell(sprint);
   expect(await sprint.story('1-1-a')).toMatchObject({ reason: expect.stringContaining('taken it over') });
+  // A shell drops a line that it reads together with the interrupt, so each waits for a prompt of its own.
+  await until(async () => expect(await person.screen()).toMatch(/ready for dev\n.+/));
   await person.press('C-c');
+  await until(async () => expect(await person.screen()).toMatch(/ready for dev\n.+\n+.+/));
   await person.run(`${WORK.dev}; exit`);
   await person.see('exited 0');
 
