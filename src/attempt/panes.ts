@@ -6,8 +6,8 @@ import { programPath } from '../installation.ts';
 import { revealWindow } from '../tmux/windows.ts';
 import { hasBegun, requestStop } from './runner/folder.ts';
 import { follow, type Listeners } from './runner/follow.ts';
-import type { Assignment, ExitRecord, Job } from './runner/job.ts';
-import { type Runner, startRunner } from './runner/start.ts';
+import { type Assignment, type ExitRecord, type Job, READY_AGAIN } from './runner/job.ts';
+import { openReserve } from './runner/reserve.ts';
 
 export { readProgress, requestStop } from './runner/folder.ts';
 
@@ -32,44 +32,33 @@ export interface PanesOptions {
 
 const LAUNCH_TRIES = 4;
 const SHOW_AFTER_MS = 40;
-const MOST_SPARES = 4;
 
 export function openPanes(socket: string, { runner: program = programPath('runner') }: PanesOptions = {}): Panes {
   const closing = new AbortController();
   const { signal } = closing;
   setMaxListeners(0, signal);
-  const spares: Promise<Runner | undefined>[] = [];
-  let justEnded = 0;
-
-  function warmUp(wanted = 1): void {
-    // If this fails, the launch starts a runner of its own and reports why it cannot.
-    while (!signal.aborted && spares.length < Math.min(wanted, MOST_SPARES))
-      spares.push(startRunner(socket, program).catch(() => undefined));
-  }
-
-  async function takeRunner(): Promise<Runner | undefined> {
-    justEnded = Math.max(0, justEnded - 1);
-    const runner = await spares.shift();
-    return runner?.connection.writable ? runner : startRunner(socket, program);
-  }
+  const reserve = openReserve(socket, program);
 
   async function launch(assignment: Assignment, on: Listeners): Promise<ExitRecord | undefined> {
     let complaint = '';
     for (let tried = 0; tried < LAUNCH_TRIES; tried++) {
-      const runner = await takeRunner();
+      const runner = await reserve.take(assignment.job);
       if (!runner) continue;
-      const disconnected = assign(runner.connection, assignment);
+      const answered = assign(runner.connection, assignment);
       // The window is only for show, so the agent gets the processor first.
       const showing = setTimeout(() => {
-        void revealWindow(socket, runner.pane, assignment.job.title).catch(() => {});
-        warmUp();
+        if (!runner.revealed) void revealWindow(socket, runner.pane).catch(() => {});
+        runner.revealed = true;
+        reserve.fill();
       }, SHOW_AFTER_MS);
-      const record = await follow(assignment.dir, { on, signal, disconnected });
-      clearTimeout(showing);
-      // Agents that end together are followed by attempts that start together. Their runners start during the gates.
-      warmUp(++justEnded);
+      void answered.then((answer) => {
+        clearTimeout(showing);
+        if (answer === READY_AGAIN) reserve.putBack(runner);
+        else reserve.fill();
+      });
+      const record = await follow(assignment.dir, { on, signal, answered });
       if (hasBegun(assignment.dir)) return record;
-      complaint = await disconnected;
+      complaint = await answered;
     }
     throw new Error(`The runner ${program} did not start in tmux. ${complaint}`.trim());
   }
@@ -79,28 +68,33 @@ export function openPanes(socket: string, { runner: program = programPath('runne
       const dir = resolve(folder);
       if (hasBegun(dir)) return follow(dir, { on, signal });
       mkdirSync(dir, { recursive: true, mode: 0o700 });
-      warmUp();
+      reserve.fill();
       return launch({ dir, job: await makeJob() }, on);
     },
     stop: requestStop,
     hasBegun,
-    warmUp,
-    async close(): Promise<void> {
+    warmUp: reserve.fill,
+    close(): Promise<void> {
       closing.abort();
-      for (const spare of await Promise.all(spares)) spare?.connection.destroy();
+      return reserve.close();
     },
   };
 }
 
-/** Resolves, when the connection closes, with what the runner had to say: nothing, unless it failed. */
+/** Resolves with what the runner had to say, once it is ready for more or has gone. */
 function assign(connection: Socket, assignment: Assignment): Promise<string> {
-  return new Promise((done) => {
+  return new Promise((resolve) => {
     let said = '';
-    connection.setEncoding('utf8').on('data', (text: string) => {
+    const hear = (text: string): void => {
       said += text;
-    });
-    connection.on('close', () => done(said));
-    if (connection.destroyed) done(said);
+      if (said === READY_AGAIN) settle();
+    };
+    const settle = (): void => {
+      connection.off('data', hear).off('close', settle);
+      resolve(said);
+    };
+    connection.setEncoding('utf8').on('data', hear).on('close', settle);
+    if (connection.destroyed) settle();
     connection.unref().write(`${JSON.stringify(assignment)}\n`);
   });
 }

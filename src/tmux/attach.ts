@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { UserError } from '../problem.ts';
+import { IDLE } from './names.ts';
 import { SESSION, tmux, tmuxArguments, tmuxEnvironment } from './server.ts';
 
 /** Shows the newest window, or the newest whose title starts with `titlePrefix`, until the user leaves. */
@@ -20,11 +21,12 @@ export async function attach(socket: string, titlePrefix = ''): Promise<void> {
   await once(spawn('tmux', args, { env: tmuxEnvironment(), stdio: 'inherit' }), 'exit');
 }
 
-/** Oldest first; none if the server is not running. */
+/** Those that are at work, oldest first; none if the server is not running. */
 export async function listWindows(socket: string): Promise<{ id: string; title: string }[]> {
   const list = ['list-windows', '-t', `=${SESSION}`, '-F', '#{window_id} #{window_name}'];
   const printed = await tmux(socket, list).catch(() => '');
   return [...printed.matchAll(/^(@\d+) (.*)$/gm)]
     .map(([, id = '', title = '']) => ({ id, title }))
+    .filter(({ title }) => title !== IDLE)
     .sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
 }

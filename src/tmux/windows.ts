@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { oneLine } from '../text/plain.ts';
+import { IDLE, windowName } from './names.ts';
 import { SESSION, tmux } from './server.ts';
 
 export interface WindowSpec {
@@ -19,6 +19,7 @@ const SETTINGS = Object.entries({
   'status-right-length': '60',
   // Someone who is watching stays attached from one attempt to the next.
   'detach-on-destroy': 'off',
+  'allow-rename': 'on',
 }).map((setting) => ['set-option', '-g', ...setting]);
 const TRIES = 6;
 
@@ -32,13 +33,12 @@ export function openWindow(socket: string, window: WindowSpec): Promise<Pane> {
 }
 
 /** Opens a window in a session of its own, where `attach` does not list it until it is revealed. */
-export function openHiddenWindow(socket: string, window: WindowSpec): Promise<Pane> {
-  return persist(() => openSession(socket, `idle-${Math.random().toString(36).slice(2)}`, window));
+export function openHiddenWindow(socket: string, argv: string[]): Promise<Pane> {
+  return persist(() => openSession(socket, `${IDLE}-${Math.random().toString(36).slice(2)}`, { title: IDLE, argv }));
 }
 
-export async function revealWindow(socket: string, { id }: Pane, title: string): Promise<void> {
-  const rename = ['rename-window', '-t', id, '--', windowName(title)];
-  const move = (): Promise<string> => tmux(socket, rename, ['move-window', '-d', '-s', id, '-t', `=${SESSION}:`]);
+export async function revealWindow(socket: string, { id }: Pane): Promise<void> {
+  const move = (): Promise<string> => tmux(socket, ['move-window', '-d', '-s', id, '-t', `=${SESSION}:`]);
   // With no session to move to, its own becomes that session, unless another window has just done the same.
   await move()
     .catch(() => tmux(socket, ['rename-session', '-t', id, SESSION]))
@@ -62,12 +62,8 @@ async function persist(open: () => Promise<Pane>): Promise<Pane> {
 function windowArguments({ title, argv }: WindowSpec): string[] {
   // tmux would give a lone argument to a shell to interpret.
   const command = argv.length === 1 ? ['/bin/sh', '-c', 'exec "$0"', ...argv] : argv;
-  return ['-d', '-P', '-F', '#{pane_id} #{pane_pid}', '-n', windowName(title), '--', ...command];
-}
-
-/** tmux expands a name as a format, in which `#(…)` runs a command and `#[…]` sets a style. */
-function windowName(title: string): string {
-  return oneLine(title).slice(0, 200).replaceAll('#[', '# [').replaceAll('#', '##');
+  // It expands a name as a format, in which `#(…)` runs a command.
+  return ['-d', '-P', '-F', '#{pane_id} #{pane_pid}', '-n', windowName(title).replaceAll('#', '##'), '--', ...command];
 }
 
 function parsePane(printed: string): Pane {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { openPanes, readProgress, requestStop } from '../../src/attempt/panes.ts';
+import { isLocked } from '../../src/lock.ts';
 import { listWindows } from '../../src/tmux/attach.ts';
 import { tmux } from '../../src/tmux/server.ts';
 import {
@@ -85,6 +86,43 @@ test('shows the stream and reports progress while the agent works; closing leave
       () => true,
     ),
   );
+});
+
+test.each(['-1.2 dév;', '#{pid} #(echo x) a\\b'])('the title %s stays text', async (title) => {
+  const { socket, panes } = open();
+  const { run, go } = attempt(WAIT, { title: `${title}\u001b\u0007` });
+  const result = run(panes);
+  const id = await windowOf(socket);
+  // tmux shows a backslash doubled.
+  expect(
+    (await listWindows(socket)).map((window) => ({ ...window, title: window.title.replace('\\\\', '\\') })),
+  ).toEqual([{ id, title }]);
+  go();
+  await result;
+});
+
+test('an attempt on a runner that was used before has nothing of the earlier one', async () => {
+  const { socket, panes } = open();
+  const { env } = attempt('').job;
+  const runners = new Set();
+  // On a slow machine the runner may have been retired between two attempts.
+  for (let count = 1; runners.size === count - 1; count++) {
+    const given = attempt(`echo $PPID > runner; seq -f "${count}:%g" 100; echo "$ONLY_${count - 1}" > seen; ${WAIT}`, {
+      title: `attempt ${count}`,
+      env: { ...env, [`ONLY_${count}`]: 'set' },
+    });
+    const result = given.run(panes);
+    const { id } = await until(async () => (await listWindows(socket)).find(({ title }) => title === given.job.title));
+    const screen = () => tmux(socket, ['capture-pane', '-p', '-S', '-', '-t', id]);
+    await until(async () => (await screen()).includes(`${count}:100`));
+    expect((await screen()).split('\n').filter((line) => !line.startsWith(`${count}:`))).toEqual([]);
+    given.go();
+    expect((await result).code).toBe(0);
+    expect(given.read('seen')).toBe('\n');
+    await until(() => !isLocked(join(given.dir, 'runner.lock')));
+    runners.add(given.read('runner'));
+    await until(async () => (await listWindows(socket)).length === 0);
+  }
 });
 
 test.each([

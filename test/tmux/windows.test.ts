@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { attach, listWindows } from '../../src/tmux/attach.ts';
 import { checkTmux } from '../../src/tmux/check.ts';
-import { socketFor, tmux } from '../../src/tmux/server.ts';
+import { SESSION, socketFor, tmux } from '../../src/tmux/server.ts';
 import { openHiddenWindow, openWindow, revealWindow } from '../../src/tmux/windows.ts';
 import { bundleProgram, privateSocket, scratch, until } from '../system/processes.ts';
 
@@ -25,10 +25,12 @@ test('windows open at once on a cold server, and titles stay text', async () => 
   const wanted = ['-1.2 dév;', '#{pid} #(echo x)', 'a:b', ';'].sort();
   await Promise.all(wanted.map((title) => openWindow(socket, { title, argv })));
   expect(await titles(socket)).toEqual(wanted);
-  const hidden = await Promise.all(wanted.map(() => openHiddenWindow(socket, { title: 'idle', argv })));
+  const hidden = await Promise.all(wanted.map(() => openHiddenWindow(socket, argv)));
+  const panes = async () => (await tmux(socket, ['list-panes', '-s', '-t', `=${SESSION}`])).split('\n');
+  expect(await panes()).toHaveLength(4);
+  await Promise.all(hidden.map((pane) => revealWindow(socket, pane)));
+  expect(await panes()).toHaveLength(8);
   expect(await titles(socket)).toEqual(wanted);
-  await Promise.all(hidden.map((pane, index) => revealWindow(socket, pane, wanted[index])));
-  expect(await titles(socket)).toEqual([...wanted, ...wanted].sort());
 });
 
 test('a pane gets its arguments as they are, and none of our secrets', async () => {

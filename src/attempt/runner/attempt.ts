@@ -19,22 +19,33 @@ type EndedBy = ExitRecord['endedBy'];
 const TICK_MS = 100;
 /** How long a process may live on after its stream has said all that matters. */
 const LINGER_MS = 3000;
-const SIGNALS = { SIGINT: 'stop', SIGQUIT: 'stop', SIGHUP: 'hangup', SIGTERM: 'hangup' } as const;
 
-/** Runs the job and writes its exit record, unless another runner has begun in this folder. */
-export async function runAttempt(assignment: Assignment, screen: Screen): Promise<void> {
-  const { dir, job } = assignment;
-  // Whoever asks whether the lock is held also holds it, for an instant.
-  while (!takeLock(join(dir, FILES.lock))) {
-    if (hasBegun(dir)) return;
-    await sleep(2);
-  }
-  if (hasBegun(dir)) return;
-  const record = await runAgent(assignment, screen);
-  replaceFile(join(dir, FILES.exit), maskedJson(record, job.secrets));
+/** Where a runner makes its attempts. */
+export interface Setting {
+  screen: Screen;
+  /** Raised, with the attempt's `endedBy` as its reason, when the runner is told to go. */
+  signal: AbortSignal;
 }
 
-async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRecord> {
+/** Runs the job and writes its exit record, unless another runner has begun in this folder. */
+export async function runAttempt(assignment: Assignment, setting: Setting): Promise<void> {
+  const { dir, job } = assignment;
+  const unlock = await claim(dir);
+  if (!unlock) return;
+  if (!hasBegun(dir)) replaceFile(join(dir, FILES.exit), maskedJson(await runAgent(assignment, setting), job.secrets));
+  unlock();
+}
+
+async function claim(dir: string): Promise<(() => void) | undefined> {
+  // Whoever asks whether the lock is held also holds it, for an instant.
+  for (; !hasBegun(dir); await sleep(2)) {
+    const unlock = takeLock(join(dir, FILES.lock));
+    if (unlock) return unlock;
+  }
+  return undefined;
+}
+
+async function runAgent(assignment: Assignment, { screen, signal: dismissal }: Setting): Promise<ExitRecord> {
   const { dir, job } = assignment;
   const reader = createReader(job.reader);
   const recorder = openRecorder(assignment, reader, screen);
@@ -83,7 +94,9 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
     if (reason) end(reason);
   };
 
-  for (const [signal, reason] of Object.entries(SIGNALS)) process.on(signal, () => end(reason));
+  const dismissed = (): void => end(dismissal.reason);
+  dismissal.addEventListener('abort', dismissed);
+  if (dismissal.aborted) dismissed();
   const mark = newMark();
   replaceFile(join(dir, FILES.begun), mark);
   check();
@@ -103,6 +116,8 @@ async function runAgent(assignment: Assignment, screen: Screen): Promise<ExitRec
         onEnding: end,
       });
   clearInterval(ticker);
+  clock.stop();
+  dismissal.removeEventListener('abort', dismissed);
   hearTui();
 
   if (failure) {

@@ -15,8 +15,8 @@ export interface Following {
   on: Listeners;
   /** Aborting it abandons the wait, which then never settles. */
   signal: AbortSignal;
-  /** For a runner that we launched: it settles when our connection to it closes. */
-  disconnected?: Promise<unknown>;
+  /** For a runner that we launched: it settles when the runner is through with the assignment, or gone. */
+  answered?: Promise<unknown>;
 }
 
 const REREAD_MS = 1000;
@@ -34,9 +34,9 @@ export function isAtWork(dir: string): boolean {
   return readExit(dir) === undefined && isLocked(join(dir, FILES.lock));
 }
 
-function waitForRunner(dir: string, { on, signal, disconnected }: Following): Promise<void> {
-  let starting = disconnected !== undefined;
-  // `begun` is read before the lock: a runner that has begun holds the lock for as long as it lives.
+function waitForRunner(dir: string, { on, signal, answered }: Following): Promise<void> {
+  let starting = answered !== undefined;
+  // `begun` is read before the lock: a runner that has begun holds the lock until it has written the record, or died.
   const isOver = (): boolean =>
     readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !isLocked(join(dir, FILES.lock)));
 
@@ -72,7 +72,7 @@ function waitForRunner(dir: string, { on, signal, disconnected }: Following): Pr
       .on('error', () => {});
     const timer = setInterval(look, REREAD_MS);
     signal.addEventListener('abort', stop);
-    void disconnected?.then(() => {
+    void answered?.then(() => {
       starting = false;
       look();
     });

@@ -30,6 +30,9 @@ export interface Assignment {
   job: Job;
 }
 
+/** A runner's answer when it has written the record and can take another assignment. Anything else is a complaint. */
+export const READY_AGAIN = '\n';
+
 /** `exit.json`: the last thing that the runner writes, after every process of the attempt has ended. */
 export interface ExitRecord extends ProcessExit {
   startedAt: number;

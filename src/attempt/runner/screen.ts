@@ -9,18 +9,17 @@ export interface Screen {
 /** Writing to a terminal blocks, so of a flood only this much is shown between two flushes. */
 const FRAME_SIZE = 8 * 1024;
 const CTRL_C = 3;
+const CLEAR_WITH_HISTORY = '\x1b[H\x1b[2J\x1b[3J';
 
 /** For a pane that an agent's own interface has. */
 export const NO_SCREEN: Screen = { show() {}, flush() {} };
 
+let hasKeyboard = false;
+
+/** A blank screen, with nothing of an earlier attempt to scroll back to. */
 export function openScreen(): Screen {
-  // After a hangup there is no terminal, and the record must still be written.
-  process.stdout.on('error', () => {});
-  if (process.stdin.isTTY) {
-    // In raw mode a stray Ctrl-S or Ctrl-Z cannot freeze the runner, and with it the deadlines.
-    process.stdin.on('error', () => {}).setRawMode(true);
-    process.stdin.on('data', (keys: Buffer) => keys.includes(CTRL_C) && process.kill(process.pid, 'SIGINT'));
-  }
+  if (hasKeyboard) process.stdout.write(CLEAR_WITH_HISTORY);
+  else takeKeyboard();
   let frame = startExcerpt(0, FRAME_SIZE);
   return {
     show: (text) => void frame.add(text),
@@ -31,4 +30,12 @@ export function openScreen(): Screen {
       process.stdout.write(text);
     },
   };
+}
+
+function takeKeyboard(): void {
+  hasKeyboard = true;
+  if (!process.stdin.isTTY) return;
+  // In raw mode a stray Ctrl-S or Ctrl-Z cannot freeze the runner, and with it the deadlines.
+  process.stdin.on('error', () => {}).setRawMode(true);
+  process.stdin.on('data', (keys: Buffer) => keys.includes(CTRL_C) && process.kill(process.pid, 'SIGINT'));
 }

@@ -6,10 +6,12 @@ import { UserError } from '../../problem.ts';
 import { send } from '../../system/process-tree.ts';
 import { openHiddenWindow, type Pane } from '../../tmux/windows.ts';
 
-/** A runner that waits for its assignment. It exits if the connection closes first. */
+/** A runner that waits for an assignment. It exits if the connection closes while it has none. */
 export interface Runner {
   pane: Pane;
   connection: Socket;
+  /** Its window is among those that a user sees. */
+  revealed?: boolean;
 }
 
 /** They keep the runner's memory small under a flood of output. */
@@ -35,7 +37,7 @@ export async function startRunner(socket: string, program: string): Promise<Runn
       server.once('connection', (connection) => resolve(connection.on('error', () => {}).resume()));
     });
     const argv = [process.execPath, ...NODE_FLAGS, program, 'serve', address];
-    const pane = await openHiddenWindow(socket, { title: 'idle', argv });
+    const pane = await openHiddenWindow(socket, argv);
     const lost = new Promise<undefined>((resolve) => {
       let checks = 0;
       timer = setInterval(() => (!send(pane.pid, 0) || ++checks > MOST_CHECKS) && resolve(undefined), CHECK_MS);
