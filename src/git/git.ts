@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { resolve } from 'node:path';
+import { type Caller, openCaller } from '../system/caller.ts';
 import { removeIfStale } from './stale-locks.ts';
 
 export interface GitOptions {
@@ -35,13 +36,15 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|N
 const OWN_LOCK =
   /'([^\n]*\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)[^\n]*\.lock)': File exists/;
 const MOST_STALE_LOCKS = 4;
+/** A filter that has stalled must not hold up the run all night. A first checkout of large files may take a while. */
+const DEADLINE_MS = 30 * 60_000;
 
 export function userEnvironment(): Record<string, string> {
   const entries = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
   return Object.fromEntries(entries) as Record<string, string>;
 }
 
-let environment: Record<string, string> | undefined;
+let caller: Caller | undefined;
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
   const result = await tryGit(cwd, args, options);
@@ -58,38 +61,18 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   }
 }
 
-/** Not through execa, which doubles the cost of a call, and a story makes dozens between one agent and the next. */
-function call(cwd: string, args: string[], { input, env, timeoutMs, signal }: GitOptions): Promise<GitResult> {
-  environment ??= { ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
-  const child = spawn('git', [...OWN_CALLS, ...args], {
-    cwd,
-    env: { ...environment, ...env },
-    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    timeout: timeoutMs,
-    signal,
-    // In a group of its own, git finishes what it began whatever signal ends us. Cut short, it leaves half a checkout.
-    detached: true,
-  });
-  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
-  child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
-  // Git may fail before it has read its input.
-  child.stdin?.on('error', () => {}).end(input);
-  return new Promise((resolve) => {
-    const end = (ok: boolean, cause: string): void => {
-      const bytes = Buffer.concat(stdout);
-      resolve({
-        ok,
-        bytes,
-        out: bytes.toString().replace(/\n$/, ''),
-        error: Buffer.concat(stderr).toString().trim() || cause,
-      });
-    };
-    child.on('error', (error) => end(false, error.message));
-    child.on('close', (code) => end(code === 0, `It exited with ${code}.`));
-    // What git started, such as a signer, may hold the pipes open.
-    child.on('exit', (_, killedBy) => killedBy && end(false, `It was ended by ${killedBy}.`));
-  });
+async function call(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
+  caller ??= openCaller({ ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' });
+  const { timeoutMs = DEADLINE_MS } = options;
+  const argv = ['git', '-C', resolve(cwd), ...OWN_CALLS, ...args];
+  const { code, timedOut, stdout, stderr } = await caller({ ...options, argv, timeoutMs });
+  const late = `It did not finish within ${Math.round(timeoutMs / 1000)} s.`;
+  return {
+    ok: code === 0,
+    bytes: stdout,
+    out: stdout.toString().replace(/\n$/, ''),
+    error: timedOut ? late : stderr.trim() || `It exited with ${code}.`,
+  };
 }
 
 /** The items of `-z` output. */
