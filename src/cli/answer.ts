@@ -1,7 +1,7 @@
 import { steer, taskKey } from './steer.ts';
 
-export default function answer(story: string, words: string[], options: { json?: boolean }): void {
-  steer(options, (state) => {
+export default function answer(story: string, words: string[], options: { json?: boolean }): Promise<void> {
+  return steer(options, (state) => {
     const task = taskKey(state, story);
     return {
       request: { type: 'answered', task, text: words.join(' ') },

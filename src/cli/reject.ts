@@ -1,8 +1,8 @@
 import { shellWord } from '../text/plain.ts';
 import { askingKey, steer } from './steer.ts';
 
-export default function reject(story: string | undefined, words: string[], options: { json?: boolean }): void {
-  steer(options, (state) => {
+export default function reject(story: string | undefined, words: string[], options: { json?: boolean }): Promise<void> {
+  return steer(options, (state) => {
     const task = askingKey(state, story);
     const said = `${task} is rejected and parked. To have it reworked: storyloop retry ${shellWord(task)} --from STEP`;
     return { request: { type: 'rejected', task, text: words.join(' ') }, said };

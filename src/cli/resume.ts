@@ -40,7 +40,8 @@ export default async function resume(options: Options): Promise<number> {
 
   // A controller that is up takes a pause back, or new settings. For anything else this would be a second controller.
   const changesSomething = state.halt?.kind === 'paused' || (Object.keys(settings).length > 0 && !settings.branch);
-  if (changesSomething && isLocked(run.writerLock) && sendRequest(run, request)) return reportDetached(run, options);
+  if (changesSomething && isLocked(run.writerLock) && (await sendRequest(run, request)))
+    return reportDetached(run, options);
 
   const unlock = await lockRepository(repo);
   const routing = { plan: state.plan, settings: { ...state.settings, ...settings } };

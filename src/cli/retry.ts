@@ -1,7 +1,7 @@
 import { steer, taskKey } from './steer.ts';
 
-export default function retry(story: string, options: { from?: string; json?: boolean }): void {
-  steer(options, (state) => {
+export default function retry(story: string, options: { from?: string; json?: boolean }): Promise<void> {
+  return steer(options, (state) => {
     const task = taskKey(state, story);
     const { from } = options;
     return {

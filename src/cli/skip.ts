@@ -1,7 +1,7 @@
 import { steer, taskKey } from './steer.ts';
 
-export default function skip(story: string, options: { json?: boolean }): void {
-  steer(options, (state) => {
+export default function skip(story: string, options: { json?: boolean }): Promise<void> {
+  return steer(options, (state) => {
     const task = taskKey(state, story);
     const freed = [...state.open]
       .filter(({ needs, plan }) => plan.kind === 'story' && needs.includes(task))

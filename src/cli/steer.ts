@@ -10,14 +10,14 @@ import { refreshStateDocument } from '../views/state-document.ts';
 import { print, printJson } from './report.ts';
 
 /** Sends the latest run a request, and says what comes of it. */
-export function steer(
+export async function steer(
   { json }: { json?: boolean },
   ask: (state: RunState) => { request: Request; said: string },
-): void {
+): Promise<void> {
   const run = findRun(process.cwd());
   const reading = readJournal(run.journal);
   const { request, said } = ask(reading.state);
-  const controlled = sendRequest(run, request, reading);
+  const controlled = await sendRequest(run, request, reading);
   if (!controlled) refreshStateDocument(run, reading);
   if (json) printJson({ run: run.id, request, controlled });
   else print(`${oneLine(said)}${controlled ? '' : '\nThe run is not going at the moment. To go on: storyloop resume'}`);

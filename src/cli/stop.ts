@@ -11,7 +11,7 @@ import { takeUp } from './resume.ts';
 
 export default async function stop(options: Output): Promise<void> {
   const run = findRun(process.cwd());
-  if (!isComplete(readJournal(run.journal).state)) sendRequest(run, { type: 'stopped' });
+  if (!isComplete(readJournal(run.journal).state)) await sendRequest(run, { type: 'stopped' });
   while (isLocked(run.writerLock)) await sleep(25);
   let { state } = readJournal(run.journal);
   // With no controller, agents may still be at work. One is started just to end them and to keep what they did.

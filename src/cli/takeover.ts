@@ -43,19 +43,19 @@ export default async function takeover(story: string, { abandoned }: { abandoned
   const remains: Remains = { run: run.id, tmp: mkdtempSync(join(realpathSync(tmpdir()), 'storyloop-')) };
   const guard = postGuard(task);
   guard.note(remains);
-  sendRequest(run, { type: 'taken-over', task });
+  await sendRequest(run, { type: 'taken-over', task });
   const seat = seatOf(run, await agentStopped(run, task), task);
   print(welcome(task, seat));
   await sit(takeSeat(seat, remains.tmp, userEnvironment()), (pid) => guard.note({ ...remains, pid }));
 
   guard.note(remains);
   const attemptsBefore = stateOf(run).attempts.size;
-  const controlled = handBack(run, task, remains);
+  const controlled = await handBack(run, task, remains);
   guard.note(undefined);
   leave();
   print(oneLine(`${task} is handed back.`));
   if (!controlled) return resume({});
-  if (stateOf(run).halt) sendRequest(run, { type: 'resumed' });
+  if (stateOf(run).halt) await sendRequest(run, { type: 'resumed' });
   return reportVerdict(run, task, attemptsBefore);
 }
 
@@ -96,14 +96,15 @@ function welcome(task: string, { agent, step, request }: Seat): string {
 }
 
 /** Returns whether a controller is up. */
-function handBack(run: RunPaths, task: string, { tmp }: Remains): boolean {
+async function handBack(run: RunPaths, task: string, { tmp }: Remains): Promise<boolean> {
   const state = stateOf(run);
   const { request } = findSeat(run, state, taskOf(state, task)) ?? {};
   if (request) adapterFor(request.settings).cleanUp?.(request.place, state.running.size === 0);
   rmSync(tmp, { recursive: true, force: true });
   // Another command, such as `skip`, may have had the last word.
   const { takenOver, end } = taskOf(state, task);
-  const controlled = takenOver && !end ? sendRequest(run, { type: 'handed-back', task }) : isLocked(run.writerLock);
+  const controlled =
+    takenOver && !end ? await sendRequest(run, { type: 'handed-back', task }) : isLocked(run.writerLock);
   if (!controlled) refreshStateDocument(run);
   return controlled;
 }
@@ -134,6 +135,6 @@ async function clearUp(task: string, remains: Remains): Promise<number> {
   const isStopping = (): boolean =>
     filesIn(run.inbox).some((file) => file.endsWith('.json')) || (taskOf(stateOf(run), task).takenOver && isBusy());
   while (isLocked(run.writerLock) && isStopping()) await sleep(LOOK_EVERY_MS);
-  handBack(run, task, remains);
+  await handBack(run, task, remains);
   return 0;
 }

@@ -7,11 +7,10 @@ import {
   type StepState,
   servedBy,
   stepOf,
-  stepsWith,
   type Task,
   taskOf,
 } from './state.ts';
-import { finishIfComplete, fromStep, park, reset } from './tasks.ts';
+import { finishIfComplete, park, passedVouchers, reopenVouchers, reset } from './tasks.ts';
 import { applyTriage } from './triage.ts';
 
 const SECOND = 1000;
@@ -20,6 +19,7 @@ const MINUTE = 60 * SECOND;
 /** The waits after each transient error in a row: a little over an hour in all, and then the run pauses. */
 export const BACKOFF_MS = [2 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 5 * MINUTE, 20 * MINUTE, 40 * MINUTE];
 const MOST_INTERRUPTIONS = 20;
+const MOST_FREE_CONFLICTS = 8;
 const REST_WITHOUT_RESET_MS = 15 * MINUTE;
 
 /** What the end of an attempt means for its step, its task and the run. */
@@ -43,7 +43,10 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
     state.open.delete(task);
     return;
   }
-  if (task.overtaken.includes(attempt.id)) return;
+  if (task.overtaken.includes(attempt.id)) {
+    if (end.changedCode) reopenVouchers(task);
+    return;
+  }
 
   step.status = 'pending';
   step.cutOff = attempt.id;
@@ -120,18 +123,7 @@ function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & {
     return;
   }
   repaired.awaits = undefined;
-  reopenVouchers(task, repaired);
-}
-
-/** A repair has changed code that earlier steps vouched for, so they and what follows them run again. */
-function reopenVouchers(task: Task, repaired: StepState): void {
-  for (const step of passedVouchers(task).flatMap((voucher) => fromStep(task, voucher.rule.id))) {
-    if (step !== repaired && step.status === 'passed') reset(step);
-  }
-}
-
-function passedVouchers(task: Task): StepState[] {
-  return stepsWith(task, 'passed').filter(({ rule }) => rule.vouches);
+  reopenVouchers(task);
 }
 
 function fail(state: RunState, task: Task, step: StepState, outcome: Outcome & { reason: string }): void {
@@ -142,8 +134,9 @@ function fail(state: RunState, task: Task, step: StepState, outcome: Outcome & {
   const merge = outcome.kind === 'gate failed' ? outcome.merge : undefined;
   step.failure = outcome.reason;
   step.merge = merge;
-  // Each such failure follows a move of the tip, so there is an end to them without a limit.
-  if (!merge || !step.rule.repair) step.used++;
+  // A conflict is no fault of the work: each one follows another story's landing.
+  const isFree = step.rule.repair && merge?.files.length && step.judged <= MOST_FREE_CONFLICTS;
+  if (!isFree) step.used++;
   if (step.used < step.rule.attempts) {
     // After a crash there is nothing to repair, only something to try again.
     if (outcome.kind === 'gate failed') step.awaits = step.rule.repair;

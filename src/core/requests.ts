@@ -2,7 +2,16 @@ import type { Request } from './events.ts';
 import { stepsBefore } from './graph.ts';
 import { openCalls, rerunScript, scriptStep } from './scripts.ts';
 import { isBehindUs, type RunState, type StepState, stepOf, stepsWith, type Task, taskOf } from './state.ts';
-import { finishIfComplete, fromStep, noSpending, openRound, park, reset } from './tasks.ts';
+import {
+  finishIfComplete,
+  fromStep,
+  hasUnvouchedCode,
+  noSpending,
+  openRound,
+  park,
+  reopenVouchers,
+  reset,
+} from './tasks.ts';
 
 /** Why a request cannot be granted now, or undefined if it can. */
 export function refusal(state: RunState, request: Request): string | undefined {
@@ -144,6 +153,8 @@ function startFrom(state: RunState, task: Task, from: string): void {
       conditionHolds: undefined,
     });
   }
+  if (hasUnvouchedCode(task)) reopenVouchers(task);
+  for (const step of task.steps.values()) step.changedCode = undefined;
 }
 
 function overtake(state: RunState, task: Task): void {
@@ -151,7 +162,7 @@ function overtake(state: RunState, task: Task): void {
   for (const step of stepsWith(task, 'running')) step.status = 'pending';
 }
 
-/** The step that a person takes over: the last that an agent worked on and has not passed. */
+/** The step that a person takes over: the last that an agent worked on. */
 export function stepToTakeOver(state: RunState, task: Task): StepState | undefined {
   return task.attempts
     .map((id) => task.steps.get(state.attempts.get(id)?.step ?? ''))
@@ -162,7 +173,12 @@ function handBack(state: RunState, task: Task): void {
   const step = stepToTakeOver(state, task);
   free(state, task);
   task.stale = false;
-  if (!step || isBehindUs(step)) return;
+  if (!step) return;
+  if (isBehindUs(step)) {
+    // No gate is left to say what the session did to the code.
+    reopenVouchers(task);
+    return;
+  }
   step.byHand = true;
   step.awaits = undefined;
 }

@@ -1,5 +1,5 @@
 import { stepsAfter, type TaskPlan } from './graph.ts';
-import { isBehindUs, type RunState, type Spending, type StepState, stepOf, type Task } from './state.ts';
+import { isBehindUs, type RunState, type Spending, type StepState, stepOf, stepsWith, type Task } from './state.ts';
 
 export function noSpending(): Spending {
   return { usd: 0, tokens: 0, ms: 0 };
@@ -38,6 +38,8 @@ export function addTask(state: RunState, plan: TaskPlan): void {
   if (plan.repairing) {
     const step = stepOf(task, plan.repairing.step);
     Object.assign(step, { awaits: step.rule.repair, failure: plan.repairing.failure, merge: plan.repairing.merge });
+    // The earlier run may have begun the repair.
+    if (step.rule.repair) stepOf(task, step.rule.repair).changedCode = passedVouchers(task).length > 0;
   }
   state.tasks.set(plan.key, task);
   if ([...steps.values()].some(({ rule }) => rule.kind === 'script')) state.script = task;
@@ -87,4 +89,20 @@ export function reset(step: StepState): void {
 export function fromStep(task: Task, id: string): StepState[] {
   const flow = [...task.steps.values()].map((step) => step.rule);
   return [id, ...stepsAfter(flow, id)].map((each) => stepOf(task, each));
+}
+
+export function passedVouchers(task: Task): StepState[] {
+  return stepsWith(task, 'passed').filter(({ rule }) => rule.vouches);
+}
+
+/** Code that earlier steps vouched for has changed, so they and what follows them run again. */
+export function reopenVouchers(task: Task): void {
+  for (const step of passedVouchers(task).flatMap((voucher) => fromStep(task, voucher.rule.id))) {
+    if (step.status === 'passed') reset(step);
+  }
+}
+
+/** A step that has not passed has changed the code since it was vouched for. */
+export function hasUnvouchedCode(task: Task): boolean {
+  return [...task.steps.values()].some(({ changedCode }) => changedCode);
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import type { Request } from '../core/events.ts';
 import { refusal } from '../core/requests.ts';
@@ -11,11 +12,18 @@ import { isPersonThere } from './presence.ts';
 import { readJournal } from './read.ts';
 import { type Journal, openJournal } from './write.ts';
 
+/** A controller that has neither taken a request nor ended by then is at work on something long, and takes it after. */
+const BUSY_AFTER_MS = 8000;
+
 /**
  * Hands a person's request to the run: through a dropped file, which the controller takes if it is up,
  * and which is journaled here and now if it is down. Returns whether it is up.
  */
-export function sendRequest(run: RunPaths, request: Request, reading = readJournal(run.journal)): boolean {
+export async function sendRequest(
+  run: RunPaths,
+  request: Request,
+  reading = readJournal(run.journal),
+): Promise<boolean> {
   const refused = refusal(reading.state, request);
   if (refused) throw new UserError({ message: refused, fix: 'storyloop status' });
   const wouldFree = request.type === 'retried' || request.type === 'answered' || request.type === 'skipped';
@@ -26,8 +34,9 @@ export function sendRequest(run: RunPaths, request: Request, reading = readJourn
     });
   }
   mkdirSync(run.inbox, { recursive: true });
-  writeFileAtomic.sync(join(run.inbox, `${Date.now()}-${randomUUID()}.json`), JSON.stringify(request));
-  const release = takeLock(run.writerLock);
+  const file = join(run.inbox, `${Date.now()}-${randomUUID()}.json`);
+  writeFileAtomic.sync(file, JSON.stringify(request));
+  const release = await lockUnlessTaken(run, file);
   if (!release) return true;
   const journal = openJournal(reading);
   try {
@@ -37,6 +46,16 @@ export function sendRequest(run: RunPaths, request: Request, reading = readJourn
     release();
   }
   return false;
+}
+
+/** A controller that is ending holds the lock a little longer, and will not look at the file. */
+async function lockUnlessTaken(run: RunPaths, file: string): Promise<(() => void) | undefined> {
+  for (const start = performance.now(); performance.now() - start < BUSY_AFTER_MS; await sleep(5)) {
+    const isTaken = !existsSync(file);
+    const release = takeLock(run.writerLock);
+    if (release || isTaken) return release;
+  }
+  return undefined;
 }
 
 /** Moves the dropped requests into the journal, oldest first. */

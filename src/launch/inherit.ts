@@ -5,6 +5,7 @@ import type { Opening } from '../attempt/opening.ts';
 import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { undelivered } from '../core/standing.ts';
 import { stepsWith, type Task } from '../core/state.ts';
+import { hasUnvouchedCode } from '../core/tasks.ts';
 import { type Definition, readDefinition } from '../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -84,14 +85,23 @@ function takeUndelivered(
 /** Only the journal says what has passed. The board in a parked story's worktree holds an agent's word. */
 function takeProgress(task: TaskPlan, earlier: Task, { flows }: RunPlan): void {
   const rules = flows[task.flow] ?? [];
+  const owed = stepsWith(earlier, 'pending', 'parked').find(
+    ({ rule, awaits, status, used }) =>
+      rule.repair && (awaits !== undefined || (status === 'parked' && used >= rule.attempts)),
+  );
+  const canRepair = rules.some(({ id, repair }) => id === owed?.rule.id && repair !== undefined);
+  if (owed && canRepair) task.repairing = { step: owed.rule.id, failure: owed.failure ?? '', merge: owed.merge };
+  // A repair that is owed has the review run again by itself.
+  const mustVouchAgain = hasUnvouchedCode(earlier) && !task.repairing;
   const passed: NonNullable<TaskPlan['passed']> = {};
   // A step that is new to the loop may change the code, so nothing after it has passed yet.
   for (let found = true; found; ) {
-    const next = rules.find(({ id, needs }) => {
+    const next = rules.find(({ id, needs, vouches }) => {
       const step = earlier.steps.get(id);
       const wasPassed = step?.status === 'passed' || (step?.status === 'skipped' && step.conditionHolds === undefined);
       return (
         wasPassed &&
+        !(vouches && mustVouchAgain) &&
         !passed[id] &&
         needs.every((need) => passed[need] || earlier.steps.get(need)?.conditionHolds === false)
       );
@@ -101,12 +111,6 @@ function takeProgress(task: TaskPlan, earlier: Task, { flows }: RunPlan): void {
       passed[next.id] = { output: earlier.steps.get(next.id)?.output, remarks: earlier.steps.get(next.id)?.remarks };
   }
   task.passed = passed;
-  const owed = stepsWith(earlier, 'pending', 'parked').find(
-    ({ rule, awaits, status, used }) =>
-      rule.repair && (awaits !== undefined || (status === 'parked' && used >= rule.attempts)),
-  );
-  const canRepair = rules.some(({ id, repair }) => id === owed?.rule.id && repair !== undefined);
-  if (owed && canRepair) task.repairing = { step: owed.rule.id, failure: owed.failure ?? '', merge: owed.merge };
 }
 
 /** Notes are by position in the gate, so they hold only where the gate is as it was. */

@@ -68,6 +68,37 @@ test("a landing's conflict uses no attempt, and what its repair changes is revie
 });
 
 test.each([
+  ['a hook that refuses, while other stories land', [], 3],
+  ['conflicts without end', ['f'], 11],
+])('landings are limited under %s', (_, files, landings) => {
+  const run = simulate();
+  const steps = [];
+  while (!run.decide().over && steps.length < 100) {
+    const [attempt] = run.start();
+    run.end(attempt, attempt.step === 'land' ? { ...failed, merge: { files, tasks: [] } } : undefined);
+    steps.push(attempt.step);
+  }
+  expect(steps.filter((step) => step === 'land')).toHaveLength(landings);
+});
+
+test.each([
+  ['parks', (run, resolving, retry) => [run.end(resolving, { kind: 'blocked' }, { changedCode: true }), retry()]],
+  ['is cut off', (run, resolving, retry) => [retry(), run.end(resolving, failed, { changedCode: true })]],
+])('retry --from land has the review run again, after a repair that changes code and %s', (_, play) => {
+  const run = simulate();
+  for (const outcome of [undefined, undefined, failed]) run.step(outcome);
+  play(run, run.start()[0], () => run.emit({ type: 'retried', task: 'a', from: 'land' }));
+  expect([run.step().step, run.step().step]).toEqual(['review', 'land']);
+});
+
+test('a takeover of a story that is past its review has the review run again, in a new session', () => {
+  const run = simulate();
+  for (const outcome of [undefined, undefined, { kind: 'blocked' }]) run.step(outcome, { session });
+  for (const type of ['taken-over', 'handed-back']) run.emit({ type, task: 'a' });
+  expect(run.step()).toMatchObject({ step: 'review', resume: undefined, byHand: undefined });
+});
+
+test.each([
   ['usd', { usd: 5 }, { usd: 5, tokens: 1 }, 0],
   ['tokens', { tokens: 100 }, { usd: 0, tokens: 100 }, 0],
   ['time', { ms: 1000 }, { usd: 0, tokens: 0 }, 1000],

@@ -80,6 +80,18 @@ test('retry --from review takes on a story that was already implemented', async 
   expect(sprint.read(BOARD)).toContain('1-1-a: done');
 });
 
+test('a new run reviews again what a later step wrote before it parked', async () => {
+  const sprint = await createSprint({
+    files: { '.storyloop/steps/45-docs.md': '---\nneeds: [review]\n---\nDocument it.\n' },
+  });
+  sprint.puppet.on('docs', (call) => call.exists('late.txt') || [call.write('late.txt', 'code\n'), call.block('Why?')]);
+  await sprint.exits(3, 'run');
+  await sprint.exits(0, 'run');
+
+  expect(steps(sprint)).toEqual(['create', 'dev', 'review', 'docs', 'review', 'docs']);
+  expect(sprint.read('late.txt')).toBe('code\n');
+});
+
 test('retry --from stops a running attempt and undoes the later passes', async () => {
   const sprint = await createSprint();
   const run = sprint.exits(0, 'run');

@@ -31,7 +31,10 @@ export async function act(projectDir: string, id: string, body: unknown): Promis
   if (action.type === 'stopped') return command(run, ['stop']);
   if (action.type === 'resumed')
     return command(run, ['resume', '--detach', ...(action.budget ? [`--budget=${action.budget}`] : [])]);
-  const controlled = sendRequest(run, action.type === 'skipped' ? { ...action, reason: 'You skipped it.' } : action);
+  const controlled = await sendRequest(
+    run,
+    action.type === 'skipped' ? { ...action, reason: 'You skipped it.' } : action,
+  );
   if (!controlled) refreshStateDocument(run);
 }
 
