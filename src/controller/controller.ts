@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import type { Progress } from '../agents/adapter.ts';
 import { describeWork, type Engine } from '../attempt/engine.ts';
 import { execute } from '../attempt/execute.ts';
@@ -95,6 +96,8 @@ export async function control({
     alarm.ring();
   });
 
+  // A run lasts all night, and left to itself V8 grows the heap to several times what is in use.
+  setFlagsFromString('--optimize-for-size');
   const allowSleep = keepAwake();
   const control: Control = { engine, alarm, chores: startChores(engine, alarm), moment, inHand: new Map() };
   interrupt.addEventListener('abort', alarm.ring);

@@ -1,12 +1,11 @@
-import { statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { watch } from 'chokidar';
 import type { Engine } from '../attempt/engine.ts';
 import { isClosed } from '../bmad/status.ts';
-import type { Sprint } from '../bmad/tracker.ts';
+import type { Sprint, Tracker } from '../bmad/tracker.ts';
 import type { Event } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
-import { UserError } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import { readIfPresent } from '../workspace/files.ts';
 
@@ -30,18 +29,20 @@ export function watchUsersBoard(
   };
   function check(): void {
     const stats = statSync(file, { throwIfNoEntry: false });
-    const version = `${stats?.mtimeMs} ${stats?.size} ${stats?.ino}`;
+    const version = versionOf(stats);
     if (!stats || version === seen || !isOnOwnBranch(engine)) return;
-    if (Math.abs(Date.now() - stats.mtimeMs) < SETTLED_AFTER_MS) {
+    const isSettled = Math.abs(Date.now() - stats.mtimeMs) >= SETTLED_AFTER_MS;
+    const sprint = isSettled ? readIfReadable(tracker, run.projectDir) : undefined;
+    // Git, or an editor, may have replaced it while we read.
+    if (!isSettled || versionOf(statSync(file, { throwIfNoEntry: false })) !== version) {
       checkSoon();
       return;
     }
     seen = version;
     try {
-      engine.journal.append(...differences(engine, tracker?.read(run.projectDir) as Sprint));
+      if (sprint) engine.journal.append(...differences(engine, sprint));
     } catch (error) {
-      // A board that cannot be read is in the middle of an edit or a merge. The run has its own copy.
-      if (!(error instanceof UserError)) fail(error);
+      fail(error);
     }
   }
 
@@ -56,6 +57,19 @@ export function watchUsersBoard(
       return watcher.close();
     },
   };
+}
+
+function versionOf(stats: Stats | undefined): string {
+  return `${stats?.mtimeMs} ${stats?.size} ${stats?.ino}`;
+}
+
+/** A board that cannot be read is in the middle of an edit or a merge. The run has its own copy. */
+function readIfReadable(tracker: Tracker | undefined, projectDir: string): Sprint | undefined {
+  try {
+    return tracker?.read(projectDir);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Another branch's board says nothing about this run. */
