@@ -17,6 +17,7 @@ export function encodeLine(line: Line): string {
 /** Undefined if the line is not as it was written. */
 export function decodeLine(text: string): Line | undefined {
   const head = HEAD.exec(text);
-  if (!head || Number.parseInt(head[1] ?? '', 16) !== crc32(text.slice(head[0].length))) return undefined;
-  return JSON.parse(text);
+  const rest = text.slice(head?.[0].length);
+  // The checksum is left out, as parsing would put each one in V8's table of short strings.
+  return head && Number.parseInt(head[1] ?? '', 16) === crc32(rest) ? JSON.parse(`{${rest}`) : undefined;
 }
