@@ -1,7 +1,7 @@
 import type { Finished } from '../bmad/tracker.ts';
 import type { Outcome } from '../core/events.ts';
 import type { Remark } from '../core/terms.ts';
-import { git } from '../git/git.ts';
+import { git, isAncestor } from '../git/git.ts';
 import { prepareToLandArtifacts } from '../landing/artifacts.ts';
 import { commitStaged, trailer } from '../landing/commit.ts';
 import { tryOnTip } from '../landing/rebase.ts';
@@ -54,8 +54,8 @@ async function land(landing: Landing): Promise<Outcome> {
   const { workspace, trunk, definition } = work.engine;
   const finished = finishedBy(work);
   const landArtifacts = await prepareToLandArtifacts(workspace, worktree, finished);
-  const landedAlready = work.adopted ? await findLanded(work) : undefined;
-  if (landedAlready) {
+  const landedAlready = work.adopted || hasTriedBefore(work) ? await findLanded(work) : undefined;
+  if (landedAlready && !(await hasCodeSince(landing, landedAlready))) {
     landArtifacts();
     const remarks = [...work.task.steps.values()].flatMap((step) => step.remarks);
     return { kind: 'passed', commit: landedAlready, remarks };
@@ -66,8 +66,8 @@ async function land(landing: Landing): Promise<Outcome> {
   markDone(work, worktree);
   const outcome = trial.conflicts.length > 0 ? conflict(work, trial) : await checkAndCommit(landing);
   if (outcome.kind !== 'passed') return setBack(work, trial, outcome);
-  const [leftOut] = await Promise.all([keepWhatIsLeftOut(landing), outcome.commit && advance(trunk, outcome.commit)]);
-  const remarks = [...(outcome.remarks ?? []), ...leftOut];
+  const remarks = [...(outcome.remarks ?? []), ...(await keepWhatIsLeftOut(landing))];
+  if (outcome.commit) await advance(trunk, outcome.commit);
   landArtifacts();
   return { ...outcome, remarks: remarks.length > 0 ? remarks : undefined };
 }
@@ -100,7 +100,11 @@ function markDone({ engine, task }: Work, { projectDir }: Leased): void {
   tracker.setStatus(projectDir, task.plan.key, 'done');
 }
 
-/** A crash may have come between the commit's landing and the journal's word of it. */
+function hasTriedBefore({ engine, task, attempt }: Work): boolean {
+  return task.attempts.some((id) => id !== attempt.id && engine.journal.state.attempts.get(id)?.step === attempt.step);
+}
+
+/** A crash or a fault may have come between the commit's landing and the journal's word of it. */
 async function findLanded({ engine, task }: Work): Promise<string | undefined> {
   const { repo, run, start } = engine.workspace;
   const format = '--format=%H Storyloop-Id: %(trailers:key=Storyloop-Id,valueonly,separator=%x2C)';
@@ -109,6 +113,13 @@ async function findLanded({ engine, task }: Work): Promise<string | undefined> {
     .split('\n')
     .find((line) => line.endsWith(` ${trailer(run.id, task.plan.key)}`))
     ?.split(' ')[0];
+}
+
+/** A person may have sent the task back to an agent, not knowing that it had landed. */
+async function hasCodeSince({ work, worktree }: Landing, commit: string): Promise<boolean> {
+  const { workspace } = work.engine;
+  if (!(await isAncestor(worktree.dir, commit, worktree.record.lease.base))) return false;
+  return codeOnly(workspace, (await snapshot(workspace, worktree)).changes).length > 0;
 }
 
 async function checkAndCommit(landing: Landing): Promise<Outcome> {

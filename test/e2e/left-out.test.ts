@@ -1,6 +1,6 @@
-import { readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
 
 const steps = ({ puppet }) => puppet.calls.map(({ step }) => step);
@@ -152,4 +152,56 @@ test('a file to copy from outside the repository is refused with the remedy', as
   const sprint = await createSprint({ config: { copy: ['../.env'] } });
 
   expect((await sprint.exits(2, 'run')).stderr).toMatch(/config.yaml: "copy" names \.\.\/\.env/);
+});
+
+describe('a landing that fails around the move of the tip', () => {
+  async function parkedBy(obstruct) {
+    const sprint = await createSprint({ files: { '.gitignore': 'lib/\n_bmad-output/\n' } });
+    let obstacle;
+    sprint.puppet.on('review', (call) => {
+      call.work();
+      call.write('lib/a.txt', '');
+      obstacle ??= obstruct(sprint, call);
+    });
+    await sprint.exits(3, 'run');
+    expect(await sprint.story('1-1-a')).toMatchObject({ state: 'parked', step: 'land' });
+    rmSync(obstacle, { recursive: true });
+    return sprint;
+  }
+
+  function blockArtifacts(sprint) {
+    const path = join(sprint.runDir(), 'artifacts/tip', ARTIFACTS, '1-1-a.md');
+    mkdirSync(path);
+    return path;
+  }
+
+  function blockCopies(_, call) {
+    call.write('../left-out', '');
+    return join(call.cwd, '../left-out');
+  }
+
+  test.each([
+    ['its artifacts', blockArtifacts],
+    ['what is left out', blockCopies],
+  ])('lands once, when %s could not be copied', async (_, obstruct) => {
+    const sprint = await parkedBy(obstruct);
+
+    await sprint.exits(0, 'retry', '1.1');
+    await sprint.exits(0, 'resume');
+
+    expect(sprint.subjects()).toHaveLength(1);
+    expect(sprint.read('src/1-1-a.txt')).toBe('1-1-a\n');
+    expect(sprint.read(BOARD)).toContain('1-1-a: done');
+    expect(sprint.read(`${ARTIFACTS}/1-1-a.md`)).toContain('[x]');
+  });
+
+  test('does not lose code that is written afterwards', async () => {
+    const sprint = await parkedBy(blockArtifacts);
+    sprint.puppet.on('dev', (call) => [call.work(), call.write('src/more.txt', 'more\n')]);
+
+    await sprint.exits(0, 'retry', '1.1', '--from', 'dev');
+    await sprint.exits(0, 'resume');
+
+    expect(committed(sprint)).toEqual(['src/more.txt']);
+  });
 });
