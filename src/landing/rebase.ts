@@ -130,9 +130,12 @@ function guardOtherStories({ tracker }: Workspace, { projectDir }: Leased, own: 
   if (!tracker || tracker.sharedFiles.includes(tracker.layout.board)) return () => {};
   const before = tracker.read(projectDir).stories.filter(({ key }) => key !== own);
   return () => {
+    // The task's own file may be damaged, which is for its agent to mend. The others are then read one by one.
+    const now = new Map(unlessDamaged(() => tracker.read(projectDir))?.stories.map(({ key, status }) => [key, status]));
     for (const { key, status } of before) {
       const known = knownStatus(status);
-      if (known && tracker.statusOf(projectDir, key) !== status) tracker.setStatus(projectDir, key, known);
+      if (known && (now.get(key) ?? tracker.statusOf(projectDir, key)) !== status)
+        tracker.setStatus(projectDir, key, known);
     }
   };
 }
