@@ -124,6 +124,13 @@ export interface StreamReader {
 }
 
 export interface Adapter {
+  /** The CLI's usual name. An adapter that has one needs no config. */
+  program?: string;
+  /** Set if `launch` can confine the CLI. */
+  sandbox?: { reachesLocalhost: boolean };
+  countsUsage: boolean;
+  /** Whether a model that a script names means anything to this agent. */
+  knowsModel(model: string, settings: AgentSettings): boolean;
   /** What keeps this agent from running here (program, login, sandbox), found with no model call. */
   check(name: string, settings: AgentSettings, env: Environment): Promise<Problem[]>;
   /** It may create the folders that the sandbox needs. */

@@ -5,8 +5,13 @@ import { claude } from './claude/claude.ts';
 import { codex } from './codex/codex.ts';
 import { command } from './command/command.ts';
 
-// The runner in each pane loads this file, so nothing under agents/ imports a library.
+// `plan` and the runner in each pane load this file, so nothing under agents/ imports a library.
 const ADAPTERS = new Map<string, Adapter>(Object.entries({ claude, codex, command }));
+
+export const AGENT_KINDS = [...ADAPTERS.keys()];
+
+/** The agents that need no config. */
+export const BUILT_IN_AGENTS = AGENT_KINDS.filter((kind) => ofKind(kind).program !== undefined);
 
 export function adapterFor(settings: AgentSettings): Adapter {
   return ofKind(settings.kind);
@@ -21,7 +26,7 @@ export function ofKind(kind: string): Adapter {
   if (adapter) return adapter;
   throw new UserError({
     message: `"${kind}" is not a kind of agent.`,
-    fix: `Use one of ${[...ADAPTERS.keys()].join(', ')} in .storyloop/config.yaml.`,
+    fix: `Use one of ${AGENT_KINDS.join(', ')} in .storyloop/config.yaml.`,
   });
 }
 

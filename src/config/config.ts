@@ -10,7 +10,7 @@ export interface AgentSettings {
   mode: 'headless' | 'interactive';
   /** More folders that the sandbox lets the agent write. */
   writable: string[];
-  /** Dollars per million tokens, for a CLI that reports none. */
+  /** Dollars per million tokens, where the CLI gives tokens but no dollars. */
   price?: { input: number; cached: number; output: number };
 }
 

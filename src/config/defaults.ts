@@ -1,9 +1,7 @@
+import { BUILT_IN_AGENTS, ofKind } from '../agents/adapters.ts';
 import type { AgentSettings, Config } from './config.ts';
 
 export const CONFIG_FILE = '.storyloop/config.yaml';
-
-/** The agents that have an adapter of their own, and need no config. */
-export const BUILT_IN_AGENTS = ['claude', 'codex'];
 
 const HALF_AN_HOUR = 30 * 60_000;
 
@@ -23,5 +21,6 @@ export function defaultConfig(): Config {
 }
 
 export function defaultAgent(kind: string): AgentSettings {
-  return { kind, command: [kind], sandbox: BUILT_IN_AGENTS.includes(kind), mcp: false, mode: 'headless', writable: [] };
+  const { program = kind, sandbox } = ofKind(kind);
+  return { kind, command: [program], sandbox: sandbox !== undefined, mcp: false, mode: 'headless', writable: [] };
 }

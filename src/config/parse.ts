@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { BUILT_IN_AGENTS, ofKind } from '../agents/adapters.ts';
 import type { Budget, Route } from '../core/terms.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { readYaml } from '../text/yaml.ts';
 import { readChoices, unknownAgents } from './choice.ts';
 import type { AgentSettings, Config } from './config.ts';
-import { BUILT_IN_AGENTS, CONFIG_FILE, defaultAgent, defaultConfig } from './defaults.ts';
+import { CONFIG_FILE, defaultAgent, defaultConfig } from './defaults.ts';
 import { readEachField } from './fields.ts';
 import { type AgentFields, CONFIG_FIELDS, type RouteFields } from './schema.ts';
 
@@ -47,22 +48,23 @@ export function parseConfig(source: string, projectDir: string): Config {
 
 function toAgent(name: string, given: AgentFields, projectDir: string, report: Report): AgentSettings {
   const { kind = BUILT_IN_AGENTS.includes(name) ? name : 'command', command, sandbox, mcp, mode, price } = given;
+  const adapter = ofKind(kind);
   if (!/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(name)) {
     report('', { message: `"${name}" cannot be an agent's name.`, fix: 'Use letters, digits, dots and dashes.' });
   }
-  if (kind === 'command' && command === undefined) {
+  if (!adapter.program && command === undefined) {
     report('command', {
       message: `The agent "${name}" has no command.`,
       fix: `Add "command: [${name}]", or "kind:" with one of ${BUILT_IN_AGENTS.join(', ')}.`,
     });
   }
-  if (kind === 'command' && sandbox) {
+  if (sandbox && !adapter.sandbox) {
     report('sandbox', {
       message: `storyloop has no sandbox for "${name}".`,
       fix: `Remove "sandbox", and put that CLI's own sandbox flag in its command.`,
     });
   }
-  if (mode === 'interactive' && kind !== 'claude') {
+  if (mode === 'interactive' && !adapter.watchTui) {
     report('mode', { message: 'Only Claude has an interactive mode.', fix: 'Remove "mode" from this agent.' });
   }
   return {

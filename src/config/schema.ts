@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { AGENT_KINDS } from '../agents/adapters.ts';
 import type { Route } from '../core/terms.ts';
 import { readDollars, readTokens } from './amounts.ts';
 import type { Notifier } from './config.ts';
-import { BUILT_IN_AGENTS } from './defaults.ts';
 import { duration, fields, listOf, names, spelled, text } from './fields.ts';
 
 const count = z.int().min(1).max(256);
@@ -33,8 +33,10 @@ const route = fields({
 });
 
 const agent = fields({
+  // Editors see plain text here, so that a new adapter leaves their schema as it is.
   kind: z
-    .enum([...BUILT_IN_AGENTS, 'command'])
+    .string()
+    .pipe(z.enum(AGENT_KINDS))
     .optional()
     .describe('The adapter, for an agent that runs claude or codex under another name'),
   command: z
@@ -47,7 +49,7 @@ const agent = fields({
   writable: listOf(text).optional().describe('More folders that the sandbox may write'),
   price: fields({ input: dollarsPerMillion, cached: dollarsPerMillion.optional(), output: dollarsPerMillion })
     .optional()
-    .describe('Dollars per million tokens, for a CLI that reports none'),
+    .describe('Dollars per million tokens, where Claude or Codex gives tokens but no dollars'),
 });
 
 const notifier = z.union([

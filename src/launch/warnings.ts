@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { adapterFor } from '../agents/adapters.ts';
 import type { RunPlan } from '../core/graph.ts';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
@@ -46,8 +47,11 @@ export function uncopied(envFiles: string[], { prefix }: Repository, companions:
 }
 
 function unreachableDatabase({ run, config }: Workspace, agents: string[], envFiles: string[]): Problem[] {
-  const name = agents.find((each) => config.agents[each]?.kind === 'claude' && config.agents[each].sandbox);
-  if (name === undefined || process.platform !== 'linux') return [];
+  const name = agents.find((each) => {
+    const settings = config.agents[each];
+    return settings?.sandbox && !adapterFor(settings).sandbox?.reachesLocalhost;
+  });
+  if (name === undefined) return [];
   const mentions = (pattern: RegExp) => (path: string) =>
     pattern.test(readIfPresent(join(run.projectDir, path))?.toString() ?? '');
   const file =
@@ -57,8 +61,7 @@ function unreachableDatabase({ run, config }: Workspace, agents: string[], envFi
   return [
     {
       file,
-      message:
-        "The project seems to use a local database, which Claude's sandbox cannot reach. storyloop's own test runs can.",
+      message: `The project seems to use a local database, which the sandbox of ${name} cannot reach. storyloop's own test runs can.`,
       fix: `If the agent must run those tests itself, use Codex, or add to .storyloop/config.yaml: agents: { ${name}: { sandbox: false } }`,
     },
   ];
@@ -69,7 +72,7 @@ function uncounted({ config }: Workspace, plan: Omit<RunPlan, 'id'>, agents: str
     ({ usd, tokens }) => usd !== undefined || tokens !== undefined,
   );
   return agents
-    .filter((name) => isCapped && config.agents[name]?.kind === 'command')
+    .filter((name) => isCapped && config.agents[name] && !adapterFor(config.agents[name]).countsUsage)
     .map((name) => ({
       message: `${name} reports no usage, so a cap in dollars or tokens does not count it.`,
       fix: 'Add a cap on time, such as --budget 8h',

@@ -1,5 +1,6 @@
+import { adapterFor } from '../agents/adapters.ts';
 import { unknownAgents } from '../config/choice.ts';
-import type { AgentSettings, Config } from '../config/config.ts';
+import type { Config } from '../config/config.ts';
 import type { TaskPlan } from '../core/graph.ts';
 import type { Json } from '../core/terms.ts';
 import { validateJson } from '../loop/schema.ts';
@@ -13,7 +14,6 @@ import type { Asked } from './sandbox/protocol.ts';
 export type Call = { prompt: string; schema?: Json; isolated?: boolean; agentType?: string; phase?: string };
 
 const LONGEST_TITLE = 80;
-const CLAUDE_MODEL = /claude|^(opus|sonnet|haiku|fable|best|default)/i;
 
 /** The task for one `agent()`. Its key is the same for calls that ask the same thing, whatever their labels. */
 export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Config): Promise<TaskPlan> {
@@ -35,8 +35,9 @@ export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Con
   if (schema !== undefined) await validateJson(schema, null);
 
   const call: Call = { prompt, schema, isolated: isolation ? true : undefined, agentType };
+  // Scripts written for Claude Code name its models, and a route may send their calls elsewhere.
   const modelFor = Object.entries(agents).filter(([each, settings]) =>
-    name === undefined ? model !== undefined && understands(settings, model) : each === name,
+    name === undefined ? model !== undefined && adapterFor(settings).knowsModel(model, settings) : each === name,
   );
   return {
     key: `call-${sha256(JSON.stringify([call, name, model, effort], inKeyOrder)).slice(0, 10)}`,
@@ -47,13 +48,6 @@ export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Con
     choice: { name, model, effort, modelFor: model === undefined ? undefined : modelFor.map(([each]) => each) },
     call: { ...call, phase: given.phase ? String(given.phase) : asked.phase } as Json,
   };
-}
-
-/** Scripts written for Claude Code name its models, and a route may send their calls elsewhere. */
-function understands({ kind, command }: AgentSettings, model: string): boolean {
-  const onlyTold = kind === 'command' && !command.some((word) => word.includes('{model}'));
-  const isClaude = kind === 'claude' || /claude[^/]*$/.test(command[0] ?? '');
-  return onlyTold || isClaude === CLAUDE_MODEL.test(model);
 }
 
 function inKeyOrder(_key: string, value: Json): Json {

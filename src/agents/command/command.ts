@@ -1,11 +1,17 @@
 import { isOnPath } from '../../system/programs.ts';
 import type { Adapter, AgentRequest, Launch } from '../adapter.ts';
+import { isClaudeModel } from '../claude/models.ts';
 import { agentEnvironment } from '../environment.ts';
 import { missingProgram } from '../probe.ts';
 import { commandReader } from './reader.ts';
 
 /** Any CLI that takes its prompt on standard input. */
 export const command: Adapter = {
+  countsUsage: false,
+  knowsModel(model, { command: words }) {
+    const isOnlyTold = !words.some((word) => word.includes('{model}'));
+    return isOnlyTold || /claude[^/]*$/.test(words[0] ?? '') === isClaudeModel(model);
+  },
   async check(name, { command: [program = ''] }, env) {
     return isOnPath(program, env) ? [] : [missingProgram(name, program, 'Install it')];
   },

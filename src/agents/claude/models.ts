@@ -1,0 +1,3 @@
+export function isClaudeModel(model: string): boolean {
+  return /claude|^(opus|sonnet|haiku|fable|best|default)/i.test(model);
+}
