@@ -96,7 +96,7 @@ function finishedBy({ engine, task }: Work): Finished | undefined {
 /** A tracker that keeps each status in the story's own file has no shared board to have done this. */
 function markDone({ engine, task }: Work, { projectDir }: Leased): void {
   const { tracker } = engine.workspace;
-  if (task.plan.kind !== 'story' || !tracker || tracker.sharedFiles.includes(tracker.layout.board)) return;
+  if (task.plan.kind !== 'story' || !tracker?.statusInStoryFile) return;
   tracker.setStatus(projectDir, task.plan.key, 'done');
 }
 

@@ -14,6 +14,11 @@ export interface Configured {
   planning?: string;
 }
 
+/** Where they are if it does not say. */
+export const OUTPUT = '_bmad-output';
+export const STORIES = `${OUTPUT}/implementation-artifacts`;
+export const PLANNING = `${OUTPUT}/planning-artifacts`;
+
 type Values = Record<string, { value: string; file: string }>;
 
 const INSTALL_FOLDERS = ['_bmad', '.bmad', 'bmad'];

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { CONFIG_FILE } from '../config/defaults.ts';
 import { UserError } from '../problem.ts';
 import { isArchived, isFolder, listMarkdown, projectPath } from './folders.ts';
 import type { Layout } from './tracker.ts';
-
-export const SETTINGS_FILE = '.storyloop/config.yaml';
 
 /** Documents that have "epic" in their name and only speak of one. */
 const ABOUT_AN_EPIC = [
@@ -35,7 +34,7 @@ export function namedEpicsFiles(projectDir: string, names: string[]): string[] {
     const path = projectPath(projectDir, name);
     if (path === undefined || !existsSync(join(projectDir, path))) {
       const message = `"epics" names ${name}, which is not in this project.`;
-      throw new UserError({ file: SETTINGS_FILE, message, fix: `Name a file or a folder, relative to ${projectDir}.` });
+      throw new UserError({ file: CONFIG_FILE, message, fix: `Name a file or a folder, relative to ${projectDir}.` });
     }
     return isFolder(projectDir, path) ? listMarkdown(projectDir, path) : [path];
   });

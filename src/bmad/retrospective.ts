@@ -2,15 +2,15 @@ import { posix } from 'node:path';
 import { isArchived, listMarkdown } from './folders.ts';
 import type { Layout } from './tracker.ts';
 
-/** The epic's retrospective document, relative to `dir`; of several, the one with the latest date in its name. */
-export function findRetrospective(dir: string, layout: Layout, epicId: string): string | undefined {
+/** Of several, the one with the latest date in its name. In a folder that is the epic's own, the name need not say the epic. */
+export function findRetrospective(dir: string, layout: Layout, epicId: string, ownFolder?: string): string | undefined {
   const id = epicId.toLowerCase();
   const stems = [`epic-${id}`, id.replace(/-(?=\d)/, '-epic-')].filter((stem) => stem.includes('epic-'));
   const folders = new Set([layout.storiesDir, posix.dirname(layout.board), posix.dirname(layout.deferredFile)]);
   const found = [...folders].flatMap((folder) =>
     listMarkdown(dir, folder).filter((path) => {
       const name = posix.basename(path).toLowerCase();
-      if (name === 'retrospective.md') return posix.dirname(path) === layout.planningDir && layout.tracker !== 'board';
+      if (name === 'retrospective.md') return posix.dirname(path) === ownFolder;
       const stem = /^(.+?)-retro(?:spective)?[-.]/.exec(name)?.[1];
       return stem !== undefined && stems.includes(stem) && !isArchived(posix.relative(folder, path));
     }),

@@ -1,4 +1,5 @@
 import type { Problem } from '../problem.ts';
+import type { Configured } from './install.ts';
 
 export const STATUSES = ['backlog', 'ready-for-dev', 'in-progress', 'review', 'done'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -62,6 +63,22 @@ export interface Versions {
   onto: Buffer | undefined;
 }
 
+/** One way to record a sprint: how a project's is found, and what it asks of the loop. */
+export interface TrackerKind {
+  /** What the file that lists the stories is called. */
+  boardNames: string[];
+  /** The project's likeliest such file. Several are rivals, of which the user must name one. */
+  find(projectDir: string, configured: Configured): string[];
+  layout(projectDir: string, board: string, configured: Configured): Omit<Layout, 'tracker' | 'epicsFiles'>;
+  /** Its stories are described in epics files. */
+  hasEpics: boolean;
+  /** BMAD's create-story and dev-story can work on it. */
+  suitsClassicSkills: boolean;
+  /** A folder under steps/ that it adds to the built-in loops. */
+  steps?: string;
+  open(layout: Layout): Tracker;
+}
+
 /**
  * All that the rest of storyloop knows of how a project records its sprint.
  * `dir` is the project's folder, in the user's checkout or in a worktree. Bad input throws a UserError.
@@ -73,10 +90,14 @@ export interface Tracker {
   statusOf(dir: string, key: string): string | undefined;
   /** Changes the status word and no other byte. */
   setStatus(dir: string, key: string, status: Status): void;
+  /** Each status lies in its story's own file, which git merges, and not in a shared one. */
+  statusInStoryFile: boolean;
   /** Where the story's file is, or else where it is to be written, relative to `dir`. */
   storyFile(dir: string, key: string): { path: string; exists: boolean };
   /** The files of all the stories that have one, by key, for the cost of one search. */
   storyFiles(dir: string): Map<string, string>;
+  /** The epic's retrospective document, relative to `dir`. */
+  retrospectiveFile(dir: string, epicId: string): string | undefined;
   /** Whether a path is the sprint's paperwork rather than the product. */
   isArtifact(path: string): boolean;
   /** Files that every story writes. Git never merges them: `carry` and `finish` do. */

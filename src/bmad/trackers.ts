@@ -1,14 +1,22 @@
-import { openBoard } from './board/tracker.ts';
-import { openSpecFolder } from './spec-folder/tracker.ts';
-import type { Layout, Tracker } from './tracker.ts';
+import { sprintBoard } from './board/tracker.ts';
+import { specFolder } from './spec-folder/tracker.ts';
+import type { Layout, Tracker, TrackerKind } from './tracker.ts';
 
-const TRACKERS: Record<string, (layout: Layout) => Tracker> = {
-  board: openBoard,
-  'spec-folder': openSpecFolder,
-};
+/** In the order in which they are looked for. */
+export const TRACKERS: ReadonlyMap<string, TrackerKind> = new Map([
+  ['board', sprintBoard],
+  ['spec-folder', specFolder],
+]);
+
+/** For a file of any other name, and for a project that has no sprint. */
+export const USUAL_TRACKER = 'board';
+
+export function trackerKind(name = USUAL_TRACKER): TrackerKind {
+  const kind = TRACKERS.get(name);
+  if (!kind) throw new Error(`No tracker is named "${name}".`);
+  return kind;
+}
 
 export function openTracker(layout: Layout): Tracker {
-  const open = TRACKERS[layout.tracker];
-  if (!open) throw new Error(`No tracker is named "${layout.tracker}".`);
-  return open(layout);
+  return trackerKind(layout.tracker).open(layout);
 }

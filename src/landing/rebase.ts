@@ -127,7 +127,7 @@ async function adoptAgentsBase(worktree: Leased, tip: string): Promise<void> {
 
 /** Where each story's status lies in a file of its own, git would take an agent's edit of another's along. */
 function guardOtherStories({ tracker }: Workspace, { projectDir }: Leased, own: string | undefined): () => void {
-  if (!tracker || tracker.sharedFiles.includes(tracker.layout.board)) return () => {};
+  if (!tracker?.statusInStoryFile) return () => {};
   const before = tracker.read(projectDir).stories.filter(({ key }) => key !== own);
   return () => {
     // The task's own file may be damaged, which is for its agent to mend. The others are then read one by one.

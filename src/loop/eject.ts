@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { TRACKERS } from '../bmad/trackers.ts';
 import { unknownSteps } from '../config/flags.ts';
 import { UserError } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -23,7 +24,7 @@ export function ejectStep(projectDir: string, id: string, options: { loop?: stri
       fix: `Use one of ${BUILT_IN_LOOPS.join(', ')}.`,
     });
   }
-  const layers = [...builtInLayers(loop), builtInFolder('spec-folder')];
+  const layers = builtInLayers(loop, [...TRACKERS.values()]);
   const sources = [...listSteps(layers, []), sourceIn(builtInFolder('engine'), TRIAGE_FILE, 'triage')];
   const source = sources.find((step) => step.id === id);
   const ids = sources.map((step) => step.id);

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import type { TrackerKind } from '../bmad/tracker.ts';
 import { packagePath } from '../installation.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -27,9 +28,9 @@ export function builtInFolder(name: string): Folder {
   return { path: packagePath('steps', name), label: `steps/${name}`, builtIn: true };
 }
 
-/** The folders of a built-in loop, the lowest layer first. */
-export function builtInLayers(name: string): Folder[] {
-  return [...new Set(['base', name])].map(builtInFolder);
+/** The folders of a built-in loop and what these trackers add to it, the lowest layer first. */
+export function builtInLayers(name: string, trackers: TrackerKind[]): Folder[] {
+  return [...new Set(['base', name, ...trackers.flatMap(({ steps }) => steps ?? [])])].map(builtInFolder);
 }
 
 export function userFolder(projectDir: string, dir: string): Folder {

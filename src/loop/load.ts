@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { trackerKind } from '../bmad/trackers.ts';
 import { readInput } from '../limits.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { ancestorsOf } from './ancestors.ts';
@@ -34,8 +35,8 @@ export function loadLoop(projectDir: string, options: { loop?: string; tracker?:
   const name = own ? basename(own.path) : chosen;
 
   const problems: Problem[] = [];
-  const checkpoints = options.tracker === 'spec-folder' ? [builtInFolder('spec-folder')] : [];
-  const sources = listSteps(own ? [own] : [...builtInLayers(chosen), ...checkpoints, overrides], problems);
+  const layers = own ? [own] : [...builtInLayers(chosen, [trackerKind(options.tracker)]), overrides];
+  const sources = listSteps(layers, problems);
   checkCount(sources.length, own ?? overrides, problems);
   const all = sources.map((source) => readStepFile(source, problems));
   // Once the user's version of a step no longer names our repair of it, that is not a step of the loop.

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { trackerKind } from '../bmad/trackers.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { isOnPath } from '../system/programs.ts';
 
@@ -28,8 +29,8 @@ export function findSkills(projectDir: string): Record<string, string> {
 
 /** The built-in loop that suits the installed skills. */
 export function chooseLoop(projectDir: string, skills: Record<string, string>, tracker?: string): string {
-  // The classic skills know only the board.
-  const classic = tracker !== 'spec-folder' && skills.create_story && skills.dev_story;
+  const { suitsClassicSkills } = trackerKind(tracker);
+  const classic = suitsClassicSkills && skills.create_story && skills.dev_story;
   if (skills.build_auto) {
     // Alone, `dev-auto` is the first release of the skill, which cannot stop after planning.
     const ready = skills.build_auto.includes('build-auto') && isOnPath('uv');
@@ -37,7 +38,7 @@ export function chooseLoop(projectDir: string, skills: Record<string, string>, t
   }
   if (classic) return 'bmad-classic';
   if (Object.keys(skills).length === 0 && !hasOtherBmadSkills(projectDir)) return 'base';
-  if (tracker === 'spec-folder') throw new UserError(missingSkill('build_auto'));
+  if (!suitsClassicSkills) throw new UserError(missingSkill('build_auto'));
   if (skills.create_story) throw new UserError(missingSkill('dev_story'));
   if (skills.dev_story) throw new UserError(missingSkill('create_story'));
   throw new UserError({

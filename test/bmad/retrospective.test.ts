@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { findRetrospective } from '../../src/bmad/retrospective.ts';
 import { BOARD, boardOf, IMPL, projectWith } from './project.ts';
 
 test.each([
@@ -17,5 +16,5 @@ test.each([
   ];
   const files = Object.fromEntries(names.map((name) => [`${IMPL}/${name}`, '']));
   const { dir, tracker } = projectWith({ [BOARD]: boardOf('1-1-a: done'), ...files });
-  expect(findRetrospective(dir, tracker.layout, epic)).toBe(wanted && `${IMPL}/${wanted}`);
+  expect(tracker.retrospectiveFile(dir, epic)).toBe(wanted && `${IMPL}/${wanted}`);
 });

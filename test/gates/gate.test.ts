@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { findRetrospective } from '../../src/bmad/retrospective.ts';
 import type { Json } from '../../src/core/terms.ts';
 import { judgeGate, noteGate } from '../../src/gates/gate.ts';
 import { compareTasks } from '../../src/gates/task-names.ts';
@@ -26,6 +27,7 @@ function stepWith(gate, files = {}, overrides = {}) {
         storiesDir: 'impl',
         deferredFile: 'impl/deferred.md',
       },
+      retrospectiveFile: (_, epic) => findRetrospective(dir, context.tracker.layout, epic),
       statusOf: (_, key) => board[key],
       setStatus: (_, key, status) => Object.assign(board, { [key]: status }),
       storyFile: () => ({ path: STORY, exists: existsSync(join(dir, STORY)) }),

@@ -6,13 +6,24 @@ import { UserError } from '../../problem.ts';
 import { artifactTest, isRegenerated } from '../artifacts.ts';
 import { carryDeferredWork } from '../deferred-work.ts';
 import { requireFile } from '../folders.ts';
-import type { Layout, Tracker } from '../tracker.ts';
+import { findRetrospective } from '../retrospective.ts';
+import type { Layout, Tracker, TrackerKind } from '../tracker.ts';
 import { carryBoard, finishBoard, withStatuses } from './edit.ts';
+import { BOARD_NAMES, boardLayout, findBoards } from './find.ts';
 import { readBoard, readListings, statusOfListing } from './read.ts';
 import { findStoryFiles, storyLocation } from './story-files.ts';
 
 /** A sprint kept in sprint-status.yaml. */
-export function openBoard(layout: Layout): Tracker {
+export const sprintBoard: TrackerKind = {
+  boardNames: BOARD_NAMES,
+  find: findBoards,
+  layout: boardLayout,
+  hasEpics: true,
+  suitsClassicSkills: true,
+  open: openBoard,
+};
+
+function openBoard(layout: Layout): Tracker {
   const { board, storiesDir, deferredFile } = layout;
   const load = (dir: string): Buffer => readInputBytes(requireFile(dir, board), 'board');
 
@@ -37,6 +48,7 @@ export function openBoard(layout: Layout): Tracker {
       const after = withStatuses(before, board, new Map([[key, status]]));
       if (!after.equals(before)) writeFileAtomic.sync(join(dir, board), after);
     },
+    statusInStoryFile: false,
     storyFile(dir, key) {
       const usual = posix.join(storiesDir, `${key}.md`);
       if (existsSync(join(dir, usual))) return { path: usual, exists: true };
@@ -44,6 +56,7 @@ export function openBoard(layout: Layout): Tracker {
       return { path: found ?? usual, exists: found !== undefined };
     },
     storyFiles,
+    retrospectiveFile: (dir, epicId) => findRetrospective(dir, layout, epicId),
     isArtifact: artifactTest(layout),
     sharedFiles: [board, deferredFile],
     isRegenerated: (path) => isRegenerated(layout, path),

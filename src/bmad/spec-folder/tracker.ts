@@ -4,10 +4,12 @@ import { UserError } from '../../problem.ts';
 import { artifactTest, isRegenerated } from '../artifacts.ts';
 import { carryDeferredWork } from '../deferred-work.ts';
 import { listMarkdown, requireFile } from '../folders.ts';
+import { findRetrospective } from '../retrospective.ts';
 import { isDropped } from '../status.ts';
 import { readStoryStatus } from '../story-file.ts';
 import { writeStoryStatus } from '../story-status.ts';
-import type { Layout, Status, Story, Tracker } from '../tracker.ts';
+import type { Layout, Status, Story, Tracker, TrackerKind } from '../tracker.ts';
+import { findSpecs, STORY_LIST, specLayout } from './find.ts';
 import { type Listed, prefixesOf, readStoryList } from './list.ts';
 
 /** BMAD's build skills halt on any word but their own. */
@@ -16,7 +18,17 @@ const SPEC_WORDS: Partial<Record<Status, string>> = { backlog: 'draft', review: 
 type Located = Listed & { files: string[] };
 
 /** A sprint kept as a spec folder: stories.yaml gives the order, and each story's file its status. */
-export function openSpecFolder(layout: Layout): Tracker {
+export const specFolder: TrackerKind = {
+  boardNames: [STORY_LIST],
+  find: findSpecs,
+  layout: specLayout,
+  hasEpics: false,
+  suitsClassicSkills: false,
+  steps: 'spec-folder',
+  open: openSpecFolder,
+};
+
+function openSpecFolder(layout: Layout): Tracker {
   const epic = posix.basename(posix.dirname(layout.board)).replace(/^spec-|^\.$/, '') || 'spec';
   const find = (dir: string, key: string): Located | undefined =>
     locate(dir, layout).find((story) => story.key === key);
@@ -42,12 +54,14 @@ export function openSpecFolder(layout: Layout): Tracker {
         throw new UserError({ file: layout.board, message, fix: `Write the story in ${layout.storiesDir}.` });
       }
     },
+    statusInStoryFile: true,
     storyFile(dir, key) {
       const story = find(dir, key);
       const [file] = story?.files ?? [];
       return { path: file ?? posix.join(layout.storiesDir, `${key}-${slugOf(story?.title)}.md`), exists: !!file };
     },
     storyFiles: (dir) => new Map(locate(dir, layout).flatMap(({ key, files: [file] }) => (file ? [[key, file]] : []))),
+    retrospectiveFile: (dir, epicId) => findRetrospective(dir, layout, epicId, layout.planningDir),
     isArtifact: artifactTest(layout),
     sharedFiles: [layout.deferredFile],
     isRegenerated: (path) => isRegenerated(layout, path),

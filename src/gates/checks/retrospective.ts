@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { splitLines } from '../../bmad/lines.ts';
-import { findRetrospective } from '../../bmad/retrospective.ts';
 import { frontMatterRange, readFrontMatter } from '../../bmad/story-file.ts';
 import { readInput } from '../../limits.ts';
 import type { Check, GateContext } from '../check.ts';
@@ -42,7 +41,7 @@ function epicOf(context: GateContext): string {
 }
 
 function find(context: GateContext): string | undefined {
-  return findRetrospective(context.dir, trackerOf(context).layout, epicOf(context));
+  return trackerOf(context).retrospectiveFile(context.dir, epicOf(context));
 }
 
 /** Whether there is nothing but front matter, headings, comments and placeholders. */

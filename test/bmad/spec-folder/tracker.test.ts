@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findRetrospective } from '../../../src/bmad/retrospective.ts';
 import { projectWith } from '../project.ts';
 
 const SPEC = '_bmad-output/specs/spec-kites';
@@ -29,7 +28,7 @@ test('a lone spec folder is the sprint', () => {
   ]);
   expect(tracker.storyFile(dir, '10')).toEqual({ path: `${SPEC}/stories/10-café-s-basket.md`, exists: false });
   expect(tracker.sharedFiles).not.toContain(tracker.layout.board);
-  expect(findRetrospective(dir, tracker.layout, 'kites')).toBe(`${SPEC}/RETROSPECTIVE.md`);
+  expect(tracker.retrospectiveFile(dir, 'kites')).toBe(`${SPEC}/RETROSPECTIVE.md`);
   expect(() => tracker.setStatus(dir, '10', 'done')).toThrow(/no file/);
 });
 
