@@ -6,7 +6,7 @@ import { prepareToLandArtifacts } from '../landing/artifacts.ts';
 import { commitStaged, trailer } from '../landing/commit.ts';
 import { tryOnTip } from '../landing/rebase.ts';
 import { advance, follow } from '../landing/trunk.ts';
-import { hasCheck, runsTests } from '../loop/loop.ts';
+import { gateHas, runsTests } from '../loop/loop.ts';
 import { render } from '../loop/render.ts';
 import { someOf } from '../text/lists.ts';
 import { checkHygiene } from '../workspace/hygiene.ts';
@@ -88,7 +88,7 @@ async function keepWhatIsLeftOut({ work, worktree }: Landing): Promise<Remark[]>
 function finishedBy({ engine, task }: Work): Finished | undefined {
   if (task.plan.kind === 'story') return { story: task.plan.key };
   const heldRetrospective = engine.definition.loop.steps.some(
-    (step) => task.steps.get(step.id)?.status === 'passed' && hasCheck(step, 'status'),
+    (step) => task.steps.get(step.id)?.status === 'passed' && gateHas(step, 'reaches'),
   );
   return heldRetrospective && task.plan.epic !== undefined ? { retrospectiveOf: task.plan.epic } : undefined;
 }
@@ -154,7 +154,7 @@ async function checkAndCommit(landing: Landing): Promise<Outcome> {
 }
 
 function lostInMerge({ engine, task, progress }: Work, now: Snapshot): boolean {
-  const hadCode = engine.definition.loop.steps.some((step) => task.steps.has(step.id) && hasCheck(step, 'changed'));
+  const hadCode = engine.definition.loop.steps.some((step) => task.steps.has(step.id) && gateHas(step, 'needsCode'));
   return hadCode && progress.merge !== undefined && codeOnly(engine.workspace, now.changes).length === 0;
 }
 

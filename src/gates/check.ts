@@ -59,4 +59,12 @@ export interface Check<Args extends Json = Json> {
   templates?(args: Args): string[];
   /** It runs commands, so it is left out once another check has failed. */
   costly?: boolean;
+  /** Its step approves the code as it stands, and so runs again when a later step changes that code. */
+  vouches?: boolean;
+  /** It passes only with new code, so a merge that leaves none of it parks the story. */
+  needsCode?: boolean;
+  /** It runs the project's tests, which must then also pass before the run and at each landing. */
+  runsTests?: boolean;
+  /** Its step is an epic's retrospective. */
+  isRetrospective?: boolean;
 }

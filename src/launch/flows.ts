@@ -1,5 +1,5 @@
 import { reachable, type StepRule } from '../core/graph.ts';
-import { hasCheck, type Loop, type Step } from '../loop/loop.ts';
+import { gateHas, type Loop, type Step } from '../loop/loop.ts';
 
 /** The loop as the scheduler sees it: a flow for each stage, without the steps that will not run. */
 export function flowsOf(loop: Loop, skipped: string[]): Record<string, StepRule[]> {
@@ -39,7 +39,7 @@ function ruleOf(step: Step, role: StepRule['role']): StepRule {
     access: kind === 'land' ? 'write' : step.access,
     retry,
     conditional: step.when !== undefined,
-    vouches: hasCheck(step, 'unchanged'),
+    vouches: gateHas(step, 'vouches'),
     repair,
     agent,
   };

@@ -1,7 +1,7 @@
 import type { StepRule, TaskPlan } from '../core/graph.ts';
 import { ancestorsOf } from '../loop/ancestors.ts';
 import { STAGES } from '../loop/graph.ts';
-import { hasCheck, type Loop, type Stage, type Step } from '../loop/loop.ts';
+import { gateHas, type Loop, type Stage, type Step } from '../loop/loop.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { OutlinedStep } from '../plan/show-steps.ts';
 import { directNeeds } from './flows.ts';
@@ -40,6 +40,6 @@ function withoutImplied(needs: string[], { steps }: Loop): string[] {
 /** Whether the loop has more to show than its stories and their retrospective. */
 export function goesBeyondStories({ loop }: Project, steps: OutlinedStep[]): boolean {
   const isRetrospective = (id: string): boolean =>
-    loop.steps.some((step) => step.id === id && hasCheck(step, 'retrospective'));
+    loop.steps.some((step) => step.id === id && gateHas(step, 'isRetrospective'));
   return steps.some(({ id, stage }) => stage !== 'story' && !isRetrospective(id));
 }

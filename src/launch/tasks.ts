@@ -1,6 +1,6 @@
 import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
 import { passedByStatus } from '../loop/entry.ts';
-import { hasCheck, type Loop, type Stage } from '../loop/loop.ts';
+import { gateHas, type Loop, type Stage } from '../loop/loop.ts';
 import type { Plan, PlannedEpic, PlannedStory } from '../plan/plan.ts';
 import { isOpen, isRunnable } from '../plan/standing.ts';
 import { shellWord } from '../text/plain.ts';
@@ -58,7 +58,7 @@ function storyTask(story: PlannedStory, passed: string[], open: Set<string>, isN
 /** A retrospective that is certain not to run is not worth a line in the run. */
 function endsWithWork(loop: Loop, flows: Flows, epic: PlannedEpic): boolean {
   const work = loop.steps.filter((step) => step.kind !== 'land' && flows['epic-end']?.some(({ id }) => id === step.id));
-  const onlyRetrospective = work.every((step) => hasCheck(step, 'retrospective'));
+  const onlyRetrospective = work.every((step) => gateHas(step, 'isRetrospective'));
   return !onlyRetrospective || (epic.finishes && epic.retrospective?.open === true);
 }
 

@@ -1,6 +1,6 @@
 import { ancestorsOf } from './ancestors.ts';
 import { type Report, STAGES } from './graph.ts';
-import type { Stage, Step } from './loop.ts';
+import { gateHas, type Stage, type Step } from './loop.ts';
 import { defaultStep } from './step-file.ts';
 
 /** The steps with one landing for each stage, which needs all the others of that stage. */
@@ -46,7 +46,7 @@ function newLanding(stage: Stage, { scope, file }: Step): Step {
 
 function commitMessage(stage: Stage, work: Step[], loopName: string): string {
   if (stage === 'story') return 'feat({{ story.key }}): {{ story.title }}';
-  if (work.some(({ gate }) => gate.some(({ name }) => name === 'retrospective'))) {
+  if (work.some((step) => gateHas(step, 'isRetrospective'))) {
     return 'docs({{ epic.retro_key | default: epic.id }}): retrospective';
   }
   return `chore: ${loopName.replace(/[{}]/g, '')}`;

@@ -1,5 +1,6 @@
 import type { AgentChoice, Json } from '../core/terms.ts';
-import type { CheckSpec } from '../gates/check.ts';
+import type { Check, CheckSpec } from '../gates/check.ts';
+import { CHECKS } from '../gates/registry.ts';
 
 export type Scope = 'story' | 'epic' | 'run';
 
@@ -53,10 +54,11 @@ export function isNarrower(scope: Scope, than: Scope): boolean {
   return order.indexOf(scope) < order.indexOf(than);
 }
 
-export function hasCheck(step: Step, name: string): boolean {
-  return step.gate.some((check) => check.name === name);
+/** Whether a check in the step's gate has this trait. */
+export function gateHas(step: Step, trait: keyof Check): boolean {
+  return step.gate.some(({ name }) => CHECKS.get(name)?.[trait]);
 }
 
 export function runsTests({ steps }: Loop): boolean {
-  return steps.some((step) => hasCheck(step, 'verify'));
+  return steps.some((step) => gateHas(step, 'runsTests'));
 }

@@ -4,6 +4,7 @@ import { fail, PASS } from '../evidence.ts';
 
 export const changed: Check<null> = {
   args: z.null(),
+  needsCode: true,
   async judge(_, context) {
     if ((await context.codeChanges('setup')).length > 0) return PASS;
     return fail(

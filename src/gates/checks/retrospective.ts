@@ -10,6 +10,7 @@ import { trackerOf } from '../story.ts';
 
 export const retrospective: Check<null> = {
   args: z.null(),
+  isRetrospective: true,
   scopes: ['epic'],
 
   note(_, context, { earlier }) {

@@ -4,6 +4,7 @@ import { bullets, fail, firstOf, PASS } from '../evidence.ts';
 
 export const unchanged: Check<null> = {
   args: z.null(),
+  vouches: true,
   async judge(_, context) {
     const changes = await context.codeChanges('attempt');
     if (changes.length === 0) return PASS;
