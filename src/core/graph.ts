@@ -83,6 +83,15 @@ export function reachable(start: string, next: (id: string) => readonly string[]
   return found;
 }
 
+/** Turns each id's needs round, into who needs it. */
+export function dependentsIn(graph: Iterable<readonly [string, readonly string[]]>): Map<string, string[]> {
+  const entries = [...graph];
+  const dependents = new Map(entries.map(([id]): [string, string[]] => [id, []]));
+  for (const [id, needs] of entries)
+    for (const need of needs) dependents.get(need)?.push(id) ?? dependents.set(need, [id]);
+  return dependents;
+}
+
 export function stepsBefore(flow: readonly Pick<StepRule, 'id' | 'needs'>[], id: string): Set<string> {
   return reachable(id, (step) => flow.find((rule) => rule.id === step)?.needs ?? []);
 }

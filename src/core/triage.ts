@@ -1,4 +1,4 @@
-import { reachable } from './graph.ts';
+import { dependentsIn, reachable } from './graph.ts';
 import { namedAgents } from './routes.ts';
 import { type RunState, type StepState, type Task, taskOf } from './state.ts';
 import { park } from './tasks.ts';
@@ -14,10 +14,7 @@ interface Answer {
 
 /** The stories that a task could wait for without waiting for itself. */
 export function storiesToWaitFor(state: RunState, task: Task): Task[] {
-  const neededBy = new Map<string, string[]>();
-  for (const other of state.open) {
-    for (const need of other.needs) neededBy.set(need, [...(neededBy.get(need) ?? []), other.plan.key]);
-  }
+  const neededBy = dependentsIn([...state.open].map(({ plan, needs }) => [plan.key, needs]));
   const dependents = reachable(task.plan.key, (key) => neededBy.get(key) ?? []);
   return [...state.tasks.values()].filter(
     (other) => other !== task && other.plan.kind === 'story' && !other.plan.hold && !dependents.has(other.plan.key),

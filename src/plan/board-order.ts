@@ -1,4 +1,5 @@
-import { closure, dependentsIn, type Graph } from './graph.ts';
+import { dependentsIn } from '../core/graph.ts';
+import { closure, type Graph } from './graph.ts';
 
 /**
  * Makes each `undeclared` story follow every story before it in the graph, except those that already wait for it.

@@ -1,4 +1,5 @@
-import { closure, dependentsIn, type Graph, sortGraph } from './graph.ts';
+import { dependentsIn, pathLengths } from '../core/graph.ts';
+import { closure, type Graph } from './graph.ts';
 import type { Plan } from './plan.ts';
 import { isOpen, isRunnable } from './standing.ts';
 
@@ -13,12 +14,10 @@ export interface Forecast {
 export function forecast(plan: Pick<Plan, 'stories'>, jobs: number): Forecast {
   const graph = startable(plan);
   const dependents = dependentsIn(graph);
-  const remaining = new Map<string, number>();
+  const remaining = pathLengths([...graph].map(([key, needs]) => ({ key, kind: 'story', needs: [...needs] })));
   const lengthFrom = (key: string | undefined): number => (key === undefined ? 0 : (remaining.get(key) ?? 0));
   const longestOf = (keys: readonly string[] = []): string | undefined =>
     keys.reduce<string | undefined>((best, key) => (lengthFrom(key) > lengthFrom(best) ? key : best), undefined);
-  for (const key of sortGraph(graph).order.reverse())
-    remaining.set(key, 1 + lengthFrom(longestOf(dependents.get(key))));
 
   const criticalPath: string[] = [];
   for (let key = longestOf([...graph.keys()]); key !== undefined; key = longestOf(dependents.get(key)))
@@ -40,7 +39,7 @@ export function forecast(plan: Pick<Plan, 'stories'>, jobs: number): Forecast {
 /** The runnable stories, less those that wait for one that will not run. */
 function startable({ stories }: Pick<Plan, 'stories'>): Graph {
   const open = stories.filter(isOpen);
-  const dependents = dependentsIn(new Map(open.map(({ key, needs }) => [key, needs])));
+  const dependents = dependentsIn(open.map(({ key, needs }) => [key, needs]));
   const stuck = closure(
     open.filter((story) => !isRunnable(story)).map(({ key }) => key),
     (key) => dependents.get(key) ?? [],

@@ -3,9 +3,8 @@ import { reachable } from '../core/graph.ts';
 /** Each story's needs. A need that is not itself a key of the map is outside the graph and is passed over. */
 export type Graph = ReadonlyMap<string, readonly string[]>;
 
-/** Needs before their dependents, and a cycle for each tangle that makes this impossible. It does not recurse. */
-export function sortGraph(graph: Graph): { order: string[]; cycles: string[][] } {
-  const order: string[] = [];
+/** A cycle for each tangle of needs. It does not recurse. */
+export function findCycles(graph: Graph): string[][] {
   const cycles: string[][] = [];
   const seen = new Set<string>();
   for (const root of graph.keys()) {
@@ -17,7 +16,6 @@ export function sortGraph(graph: Graph): { order: string[]; cycles: string[][] }
     for (let top = path.at(-1); top; top = path.at(-1)) {
       const need = graph.get(top.key)?.[top.next++];
       if (need === undefined) {
-        order.push(top.key);
         depthOf.delete(top.key);
         path.pop();
       } else if (depthOf.has(need)) {
@@ -30,13 +28,7 @@ export function sortGraph(graph: Graph): { order: string[]; cycles: string[][] }
       }
     }
   }
-  return { order, cycles };
-}
-
-export function dependentsIn(graph: Graph): Map<string, string[]> {
-  const dependents = new Map([...graph.keys()].map((key): [string, string[]] => [key, []]));
-  for (const [key, needs] of graph) for (const need of needs) dependents.get(need)?.push(key);
-  return dependents;
+  return cycles;
 }
 
 /** The starts, and all that `next` leads to from them. */

@@ -2,7 +2,7 @@ import type { Complexity, Json } from '../core/terms.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { COMPLEXITIES } from './complexity.ts';
-import { describeCycle, sortGraph } from './graph.ts';
+import { describeCycle, findCycles } from './graph.ts';
 import type { Plan, PlannedStory } from './plan.ts';
 import { isRunnable } from './standing.ts';
 
@@ -59,7 +59,7 @@ export function checkInference(plan: Plan, output: Inference): string[] {
   }
   const fixed = new Set(runnable.filter(hasFixedNeeds).map(({ key }) => key));
   const graph = new Map(runnable.map(({ key, needs }) => [key, fixed.has(key) ? needs : (proposed.get(key) ?? [])]));
-  for (const cycle of sortGraph(graph).cycles) {
+  for (const cycle of findCycles(graph)) {
     const declared = cycle.filter((key) => fixed.has(key));
     const hint = declared.length > 0 ? ` The needs of ${declared.join(', ')} are declared and cannot change.` : '';
     errors.add(`There is a cycle: ${describeCycle(cycle)}. Remove one of these needs.${hint}`);

@@ -3,7 +3,7 @@ import { type Problem, UserError } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import { followBoardOrder } from './board-order.ts';
 import type { DeclaredOf } from './declared.ts';
-import { closure, describeCycle, type Graph, sortGraph } from './graph.ts';
+import { closure, describeCycle, findCycles, type Graph } from './graph.ts';
 import { isFinished, isOpen, isRunnable } from './standing.ts';
 
 export interface Selected {
@@ -22,7 +22,7 @@ export function planNeeds(selected: Selected, declaredOf: DeclaredOf): Graph {
   const toRun = graphOf(runnable, ({ key }) => declared.get(key));
   const problems = [
     ...runnable.flatMap((story) => declaredOf(story)?.problems ?? []),
-    ...sortGraph(toRun).cycles.map((cycle) => cycleProblem(cycle, selected, declaredOf)),
+    ...findCycles(toRun).map((cycle) => cycleProblem(cycle, selected, declaredOf)),
     ...unselectedNeeds(selected, declaredOf),
   ];
   if (problems.length > 0) throw new UserError(problems);

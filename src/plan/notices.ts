@@ -4,7 +4,7 @@ import { someOf } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
 import type { DeclaredOf } from './declared.ts';
 import { fingerprint } from './fingerprint.ts';
-import { describeCycle, sortGraph } from './graph.ts';
+import { describeCycle, findCycles } from './graph.ts';
 import { PLAN_FILE, type PlannedStory } from './plan.ts';
 import type { PlanEntries } from './plan-file.ts';
 import { isOpen, isRunnable } from './standing.ts';
@@ -72,7 +72,7 @@ function otherEntries({ sprint, board }: Facts): Problem[] {
 function harmlessMistakes({ all, stories, declaredOf }: Facts): Problem[] {
   const planned = new Map(stories.map((story) => [story.key, story]));
   const unknown = all.flatMap((story) => (planned.has(story.key) && declaredOf(story)?.problems) || []);
-  const cycles = sortGraph(new Map(stories.map(({ key, needs }) => [key, needs]))).cycles.map((cycle) => ({
+  const cycles = findCycles(new Map(stories.map(({ key, needs }) => [key, needs]))).map((cycle) => ({
     file: planned.get(cycle[0] ?? '')?.source.file,
     line: planned.get(cycle[0] ?? '')?.source.line,
     message: `These stories name each other in a cycle: ${describeCycle(cycle)}.`,

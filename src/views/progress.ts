@@ -1,4 +1,4 @@
-import { reachable } from '../core/graph.ts';
+import { dependentsIn, reachable } from '../core/graph.ts';
 import type { RunState } from '../core/state.ts';
 import { formatCost, formatDuration, formatRoughly, joined } from './format.ts';
 import { needsPerson, type RunView, type TaskView } from './run-view.ts';
@@ -53,10 +53,8 @@ export function progressLine({ noun, total, done, running, parked, skipped, left
 
 /** Gives the stories that cannot start until a task is over. */
 export function heldUpBy({ stories }: RunView): (key: string) => Set<string> {
-  const dependents = new Map<string, string[]>();
-  for (const { key, needs } of stories.filter(({ cause }) => cause === 'needs')) {
-    for (const need of needs) dependents.get(need)?.push(key) ?? dependents.set(need, [key]);
-  }
+  const waiting = stories.filter(({ cause }) => cause === 'needs');
+  const dependents = dependentsIn(waiting.map(({ key, needs }) => [key, needs]));
   return (key) => reachable(key, (each) => dependents.get(each) ?? []);
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { forecast } from '../../src/plan/critical-path.ts';
-import { closure, sortGraph } from '../../src/plan/graph.ts';
+import { closure, findCycles } from '../../src/plan/graph.ts';
 import { planNeeds } from '../../src/plan/needs.ts';
 import { isRunnable } from '../../src/plan/standing.ts';
 
@@ -37,7 +37,7 @@ test('an undeclared story follows every earlier one that does not wait for it, a
       const runnable = stories.filter(isRunnable);
       const live = (key) => needs.get(key).filter((need) => isRunnable(stories[need]));
       const follows = (a, b) => closure([a.key], live).has(b.key);
-      expect(sortGraph(new Map(runnable.map(({ key }) => [key, live(key)]))).cycles).toEqual([]);
+      expect(findCycles(new Map(runnable.map(({ key }) => [key, live(key)])))).toEqual([]);
       for (const [index, story] of runnable.entries()) {
         if (story.declared) {
           expect(needs.get(story.key)).toEqual(story.declared);
