@@ -23,7 +23,7 @@ const CHECKBOX = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[([ xX~/-]?)\](?:[ \t]|$)/
 
 /** The checkboxes outside fenced code. */
 export function readTasks(text: string): Task[] {
-  const lines = proseLines(text);
+  const lines = withoutCode(text);
   return lines.flatMap((line, index) => {
     const box = CHECKBOX.exec(line);
     if (!box) return [];
@@ -40,7 +40,7 @@ export function readTasks(text: string): Task[] {
 /** The normalised status: the front matter's, else that of the first Status line, table row or heading. */
 export function readStoryStatus(text: string): string | undefined {
   const { status } = readFrontMatter(text);
-  const word = typeof status === 'string' && status.trim() !== '' ? status : statusInBody(proseLines(text));
+  const word = typeof status === 'string' && status.trim() !== '' ? status : statusInBody(withoutCode(text));
   if (word === undefined) return undefined;
   const bare = word.replace(/^[^\p{L}\p{N}]+/u, '');
   const beforeRemark = bare.split(/[^\p{L}\p{N} _-]| - /u, 1)[0] ?? '';
@@ -76,7 +76,7 @@ function parseMap(source: string): Record<string, unknown> | undefined {
 }
 
 /** Every line, with front matter and fenced code emptied. A fence that never closes hides nothing, or it could hide open tasks. */
-function proseLines(text: string): string[] {
+function withoutCode(text: string): string[] {
   const lines = splitLines(text);
   const range = frontMatterRange(lines);
   if (range && parseMap(lines.slice(range.start, range.end).join('\n'))) lines.fill('', 0, range.end + 1);

@@ -1,5 +1,5 @@
 import { checkModes } from '../agents/modes.ts';
-import { parseAgentFlags, parseBudgetFlags } from '../config/flags.ts';
+import { parseAgentFlags, parseBudgetFlags, stepRoutesFirst } from '../config/flags.ts';
 import type { Assignment } from '../controller/controller.ts';
 import { lockRepository } from '../controller/locks.ts';
 import type { Request } from '../core/events.ts';
@@ -64,15 +64,12 @@ function readSettings(options: Options, state: RunState, { config }: Definition)
   const stepIds = Object.values(state.plan.flows).flatMap((rules) => rules.map(({ id }) => id));
   return {
     ...(options.jobs !== undefined && { jobs: parseJobs(options.jobs) }),
-    ...(options.agent && { flagRoutes: mergeRoutes(parseAgentFlags(options.agent, config, stepIds), state) }),
+    ...(options.agent && {
+      flagRoutes: stepRoutesFirst([...parseAgentFlags(options.agent, config, stepIds), ...state.settings.flagRoutes]),
+    }),
     ...(options.budget && { budget: parseBudgetFlags(options.budget) }),
     ...(options.branch !== undefined && { branch: options.branch }),
   };
-}
-
-/** A new choice for all steps does not undo an earlier one for a single step, just as on one command line. */
-function mergeRoutes(added: Settings['flagRoutes'], { settings }: RunState): Settings['flagRoutes'] {
-  return [...added, ...settings.flagRoutes].sort((a, b) => Number(!a.step) - Number(!b.step));
 }
 
 /** An existing branch will do here, as when the run's own was renamed: the landed work is put on top of it. */

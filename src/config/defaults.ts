@@ -3,6 +3,8 @@ import type { AgentSettings, Config } from './config.ts';
 
 export const CONFIG_FILE = '.storyloop/config.yaml';
 
+export const MOST_JOBS = 256;
+
 const HALF_AN_HOUR = 30 * 60_000;
 
 export function defaultConfig(): Config {

@@ -19,7 +19,12 @@ export function parseAgentFlags(flags: string[], config: Config, stepIds: string
     return step ? { step, use } : { use };
   });
   if (problems.length > 0) throw new UserError(problems);
-  return routes.reverse().sort((a, b) => Number(!a.step) - Number(!b.step));
+  return stepRoutesFirst(routes.reverse());
+}
+
+/** A later choice for all steps does not undo an earlier one for a single step. */
+export function stepRoutesFirst(routes: Route[]): Route[] {
+  return routes.toSorted((a, b) => Number(!a.step) - Number(!b.step));
 }
 
 /** The caps of `--budget 20usd|5Mtok|8h`. It holds only those that were given. */

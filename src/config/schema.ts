@@ -3,9 +3,10 @@ import { AGENT_KINDS } from '../agents/adapters.ts';
 import type { Route } from '../core/terms.ts';
 import { readDollars, readTokens } from './amounts.ts';
 import type { Notifier } from './config.ts';
+import { MOST_JOBS } from './defaults.ts';
 import { duration, fields, listOf, names, spelled, text } from './fields.ts';
 
-const count = z.int().min(1).max(256);
+const count = z.int().min(1).max(MOST_JOBS);
 const dollarsPerMillion = z.number().min(0);
 
 const caps = {

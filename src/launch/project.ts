@@ -4,7 +4,7 @@ import { findLayout, findProjectDir } from '../bmad/layout.ts';
 import type { Tracker } from '../bmad/tracker.ts';
 import { openTracker } from '../bmad/trackers.ts';
 import type { Config } from '../config/config.ts';
-import { defaultConfig } from '../config/defaults.ts';
+import { defaultConfig, MOST_JOBS } from '../config/defaults.ts';
 import { checkRouteSteps, checkStepAgents, parseAgentFlags } from '../config/flags.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Route } from '../core/terms.ts';
@@ -103,9 +103,10 @@ function isInstalled({ agents }: Config, name: string): boolean {
 }
 
 export function parseJobs(given: string | undefined): number | undefined {
-  if (given === undefined || /^[1-9]\d?$/.test(given)) return given === undefined ? undefined : Number(given);
+  if (given === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(given) && Number(given) <= MOST_JOBS) return Number(given);
   throw new UserError({
-    message: `--jobs wants a number from 1 to 99, and got "${given}".`,
+    message: `--jobs wants a number from 1 to ${MOST_JOBS}, and got "${given}".`,
     fix: 'For example: --jobs 4',
   });
 }

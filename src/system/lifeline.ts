@@ -1,10 +1,7 @@
-import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { programPath } from '../installation.ts';
+import { awaitLastWord } from './last-word.ts';
 import type { Tree } from './process-tree.ts';
-
-// A shell keeps the last list of trees that it was sent. Its input ends when this process does, even by kill -9.
-const WATCH = 'while read -r line; do trees=$line; done; [ -z "$trees" ] || exec "$0" "$1" end "$trees"';
 
 const tied = new Set<Tree>();
 let lifeline: Socket | undefined;
@@ -23,15 +20,8 @@ export function untie(tree: Tree): void {
 /** Starts the watching shell unless it is running. */
 export function openLifeline(): Socket | undefined {
   if (lifeline?.writable) return lifeline;
-  const watcher = spawn('/bin/sh', ['-c', WATCH, process.execPath, programPath('runner')], {
-    cwd: '/',
-    env: { PATH: process.env.PATH },
-    stdio: ['pipe', 'ignore', 'ignore'],
-    detached: true,
-  });
-  watcher.on('error', () => {}).unref();
-  lifeline = watcher.stdin as Socket | undefined;
-  return lifeline?.on('error', () => {}).unref();
+  lifeline = awaitLastWord('"$1" end "$last"', [programPath('runner')], { cwd: '/', env: { PATH: process.env.PATH } });
+  return lifeline;
 }
 
 function sendList(): void {
