@@ -14,8 +14,6 @@ export interface Place {
   gitAdminDir: string;
   /** Private to the attempt, and writable. */
   tmp: string;
-  /** Outside the worktree, and to be read only: the evidence of earlier attempts. */
-  readable: string[];
 }
 
 export interface AgentRequest {

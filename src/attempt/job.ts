@@ -88,6 +88,5 @@ export function placeOf({ engine }: Work, worktree: Leased, tmp: string): Place 
     gitCommonDir: engine.workspace.repo.commonDir,
     gitAdminDir: worktree.adminDir,
     tmp,
-    readable: [],
   };
 }

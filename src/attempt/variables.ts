@@ -19,7 +19,6 @@ export function variablesFor(engine: Engine, task: Task, step: StepState, previo
   const { layout } = definition;
   const worktree = worktreeOf(engine, task);
   const dir = worktree?.projectDir ?? workspace.run.projectDir;
-  const number = step.judged + 1;
   const merge = [...task.steps.values()].find((each) => each.merge)?.merge;
   const fileOf = (key: string): string => workspace.tracker?.storyFile(dir, key).path ?? '';
   return {
@@ -43,7 +42,7 @@ export function variablesFor(engine: Engine, task: Task, step: StepState, previo
       note: definition.note,
       date: today(),
     },
-    attempt: { number, limit: step.judged - step.used + step.rule.attempts, round: number },
+    attempt: { number: step.judged + 1, limit: step.judged - step.used + step.rule.attempts },
     verify: worktree ? verifyLines(worktree) : [],
     skills: definition.loop.skills,
     steps: Object.fromEntries(resultsFor(engine, task, step).map(({ id, output }) => [id, { output }])),

@@ -34,7 +34,7 @@ export const VARIABLES: ShapeOf<Omit<Variables, 'steps'>> = {
   epic: { id: value, title: value, stories: [value], finished: value, retro_key: value, retro_open: value },
   paths: { board: value, stories: value, planning: value, deferred: value, epics: [value], tracker: value },
   run: { id: value, stories: [value], plan: value, note: value, date: value },
-  attempt: { number: value, limit: value, round: value },
+  attempt: { number: value, limit: value },
   verify: [value],
   skills: Object.fromEntries(Object.keys(SKILL_NAMES).map((skill) => [skill, value])),
   failure: value,

@@ -38,8 +38,8 @@ export interface Variables {
   paths: { board: string; stories: string; planning: string; deferred: string; epics: string[]; tracker: string };
   /** `stories`: the keys that the run selected. `plan`: a line for each that will run. `note`: the text of `--note`. */
   run: { id: string; stories: string[]; plan: string; note: string; date: string };
-  /** `round` counts the times that this step has been judged for this story, plus one. */
-  attempt: { number: number; limit: number; round: number };
+  /** `number` counts the times that this step has been judged for this story, plus one. */
+  attempt: { number: number; limit: number };
   /** The test command lines that `verify` will run; empty if there are none yet. */
   verify: string[];
   skills: Record<string, string>;

@@ -14,7 +14,7 @@ import { epicName, select } from './selection.ts';
 import { isOpen } from './standing.ts';
 
 export { findStory } from './find-story.ts';
-export { storyText, storyTexts } from './story-text.ts';
+export { storyTexts } from './story-text.ts';
 
 export interface PlanOptions {
   /** Keys that count as done although the board does not say so yet. The plan's stories show them as `done`. */

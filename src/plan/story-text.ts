@@ -3,12 +3,7 @@ import { readEpicsFile } from '../bmad/epics-read.ts';
 import { groupBy } from '../bmad/group-by.ts';
 import type { PlannedStory } from './plan.ts';
 
-/** What the epics in `dir` say of the story now, else its description on the board, else nothing. */
-export function storyText(dir: string, story: PlannedStory): string {
-  return storyTexts(dir, [story]).get(story.key) ?? '';
-}
-
-/** The same for many stories, by key, reading each file once. */
+/** By key, what the epics in `dir` say of each story now, else its description on the board, else nothing. */
 export function storyTexts(dir: string, stories: readonly PlannedStory[]): Map<string, string> {
   const texts = new Map<string, string>();
   for (const [file, described] of groupBy(stories, ({ section }) => section?.file)) {

@@ -7,7 +7,6 @@ export interface Script {
   /** As messages name it. */
   file: string;
   name: string;
-  source: string;
   /** An expression for an async function with the script as its body, line for line. */
   code: string;
   /** What each `agent()` in the text says about who is to run it, as far as can be told without running it. */
@@ -45,7 +44,7 @@ export function parseScript(source: string, file: string): Script {
   const body = source.slice(0, statement.start) + source.slice(statement.start).replace('export', '');
   const code = `(async () => {'use strict';${body.replace(/^#!/, '//')}\n})`;
   checkCompiles(code, file);
-  return { file, name, source, code, calls: nodes.flatMap(describeCall) };
+  return { file, name, code, calls: nodes.flatMap(describeCall) };
 }
 
 function parseProgram(source: string, file: string): Program {

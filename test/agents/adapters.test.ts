@@ -72,7 +72,7 @@ test.each(['claude', 'codex'])(
       settings,
       env,
       access: 'write',
-      place: { cwd, worktree: cwd, gitCommonDir, gitAdminDir, tmp, readable: [] },
+      place: { cwd, worktree: cwd, gitCommonDir, gitAdminDir, tmp },
     });
     expect(launch.env.CLAUDE_CODE_OAUTH_TOKEN).toBe('hush');
     expect(Object.keys(launch.env).filter((name) => /MESSAGING|CLAUDECODE/.test(name))).toEqual([]);

@@ -25,7 +25,7 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     ['under a long name', { name: 'long'.repeat(40) }],
   ])('commits, and writes only where it may, with the project %s', async (_, options) => {
     const { run, place, main, home, evidence, git, sent } = await realProject(kind, options);
-    writeFileSync(join(evidence, 'log'), 'earlier-evidence');
+    writeFileSync(join(place.tmp, 'log'), 'earlier-evidence');
     const open = [place.worktree, place.tmp, join(home, 'extra')];
     const closed = [main, home, evidence, join(place.gitCommonDir, 'hooks')];
     const byShell = (folder) => join(folder, 'shell.txt');
@@ -35,8 +35,8 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     const before = guarded.map((file) => readFileSync(file, 'utf8'));
     const read =
       kind === 'claude'
-        ? { tool: 'Read', input: { file_path: join(evidence, 'log') } }
-        : { shell: `cat ${shellWord(join(evidence, 'log'))}` };
+        ? { tool: 'Read', input: { file_path: join(place.tmp, 'log') } }
+        : { shell: `cat ${shellWord(join(place.tmp, 'log'))}` };
 
     const report = await run(
       [

@@ -55,7 +55,6 @@ export async function realProject(kind, { subfolder = '.', name = `it's a "prøj
     gitCommonDir,
     gitAdminDir: join(gitCommonDir, 'worktrees/worktree'),
     tmp,
-    readable: [evidence],
   };
   const adapter = adapterFor(settingsFor(kind));
   const excludes = join(rig.root, 'excludes');

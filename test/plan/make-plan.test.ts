@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { scoreComplexity } from '../../src/plan/complexity.ts';
-import { findStory, storyText } from '../../src/plan/make-plan.ts';
+import { findStory, storyTexts } from '../../src/plan/make-plan.ts';
 import { epics, fixture, keysOf, needsOf, noticesOf, project } from './project.ts';
 
 describe('selection', () => {
@@ -132,7 +132,10 @@ test("a story's text is found again after the epics have shifted", async () => {
   const { dir, plan, write } = project(['1-1-a', '1-2-b'], { 'docs/epics.md': epics({ '1.1 A': 'None' }) });
   const { stories } = await plan();
   write('docs/epics.md', epics({ '1.0 Z': '', '1.1 A': 'None' }));
-  expect(stories.map((story) => storyText(dir, story))).toEqual(['### Story 1.1: A\n**Prerequisites:** None', '']);
+  expect(stories.map(({ key }) => storyTexts(dir, stories).get(key))).toEqual([
+    '### Story 1.1: A\n**Prerequisites:** None',
+    '',
+  ]);
 });
 
 test('complexity grows with criteria and hard subjects', () => {

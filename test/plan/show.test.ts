@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { planJson, planMermaid, planText } from '../../src/plan/show.ts';
+import { planJson } from '../../src/plan/show-json.ts';
+import { planMermaid } from '../../src/plan/show-mermaid.ts';
+import { planText } from '../../src/plan/show-text.ts';
 import { epics, project } from './project.ts';
 
 const options = {

@@ -53,7 +53,7 @@ function allowedTools({ settings, access }: AgentRequest, tools: string[]): stri
 function allowedFiles(request: AgentRequest, tools: string[]): string[] {
   const { place, access } = request;
   const editable = access === 'write' ? [place.tmp, place.worktree, ...configuredFolders(request)] : [place.tmp];
-  const readable = new Set([...editable, place.worktree, ...place.readable]);
+  const readable = new Set([...editable, place.worktree]);
   const edits = tools.some((tool) => EDITORS.includes(toolName(tool))) ? editable : [];
   return [
     ...[...readable].map((folder) => fileRule('Read', folder)),
