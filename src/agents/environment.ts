@@ -13,7 +13,7 @@ const PARENT_SESSION = new Set([
   'CLAUDE_EFFORT',
 ]);
 
-export function agentEnvironment({ env, place }: AgentRequest): Environment {
+export function launchEnvironment({ env, place }: AgentRequest): Environment {
   const kept = Object.entries(env).filter(([name]) => !PARENT_SESSION.has(name));
   return { ...Object.fromEntries(kept), TMPDIR: place.tmp };
 }

@@ -13,6 +13,8 @@ import { verifyLines } from '../workspace/verify.ts';
 import type { Leased } from '../workspace/worktree.ts';
 import { type Engine, stepNamed, worktreeOf } from './engine.ts';
 
+const MOST_NEEDS_NAMED = 20;
+
 /** What a step's templates can name. Before the task has a worktree, files are looked for in the user's checkout. */
 export function variablesFor(engine: Engine, task: Task, step: StepState, previous = ''): Variables & { input?: Json } {
   const { definition, journal, workspace } = engine;
@@ -105,9 +107,8 @@ function storyVariables(engine: Engine, { plan }: Task, dir: string, worktree: L
 }
 
 function existingFiles(tracker: Tracker, dir: string, keys: string[]): string[] {
-  const MOST = 20;
   return keys
-    .slice(-MOST)
+    .slice(-MOST_NEEDS_NAMED)
     .map((key) => tracker.storyFile(dir, key))
     .filter(({ exists }) => exists)
     .map(({ path }) => path);

@@ -4,7 +4,7 @@ import { topFields } from './fields.ts';
 import { splitLines } from './lines.ts';
 import { knownStatus } from './status.ts';
 
-export interface Task {
+export interface Checkbox {
   /** Without emphasis, extra blanks and the deferral, so that it names the task across edits. */
   text: string;
   done: boolean;
@@ -22,7 +22,7 @@ const COMMIT_KEYS = ['baseline_commit', 'baseline_revision', 'final_revision'];
 const CHECKBOX = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[([ xX~/-]?)\](?:[ \t]|$)/;
 
 /** The checkboxes outside fenced code. */
-export function readTasks(text: string): Task[] {
+export function readTasks(text: string): Checkbox[] {
   const lines = withoutCode(text);
   return lines.flatMap((line, index) => {
     const box = CHECKBOX.exec(line);

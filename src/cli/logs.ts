@@ -5,7 +5,7 @@ import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { attemptRecord, attemptText } from '../views/attempt-log.ts';
-import { follow } from '../views/follow.ts';
+import { followRun } from '../views/follow.ts';
 import { narrate, subjectOf, timedLine } from '../views/narrate.ts';
 import { viewTask } from '../views/run-view.ts';
 import { print, printJson } from './report.ts';
@@ -46,7 +46,7 @@ async function showCourse(run: RunPaths, options: Options, emit: (record: unknow
     if (options.json) emit({ at: event.at, type: event.type, task, step, text: told.text });
     else print(timedLine(event, told));
   };
-  const follower = follow(run, show);
+  const follower = followRun(run, show);
   while (options.follow && follower.isGoing() && !process.stdout.errored) await follower.advance(show);
 }
 
@@ -56,7 +56,7 @@ async function showAttempts(
   options: Options,
   emit: (record: unknown) => void,
 ): Promise<void> {
-  const follower = follow(run);
+  const follower = followRun(run);
   const { state } = follower;
   const task = taskOf(state, taskKey(state, story));
   const keepsOn = (): boolean => Boolean(options.follow) && follower.isGoing() && !process.stdout.errored;

@@ -1,5 +1,5 @@
 import { findRun } from '../journal/paths.ts';
-import { type Follower, follow } from '../views/follow.ts';
+import { type Follower, followRun } from '../views/follow.ts';
 import { viewRun } from '../views/run-view.ts';
 import { summaryText } from '../views/summary.ts';
 import { print, printJson } from './report.ts';
@@ -16,7 +16,7 @@ export default async function status(id: string | undefined, { json, watch, list
     const runs = runList(process.cwd());
     return json ? printJson({ runs }) : print(runListText(runs));
   }
-  const follower = follow(findRun(process.cwd(), id));
+  const follower = followRun(findRun(process.cwd(), id));
   if (watch && follower.isGoing()) await watchToEnd(follower, json ? process.stderr : process.stdout);
   printStatus(follower, json);
 }

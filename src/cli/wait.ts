@@ -6,7 +6,7 @@ import { taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
 import { findRun } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
-import { type Follower, follow } from '../views/follow.ts';
+import { type Follower, followRun } from '../views/follow.ts';
 import { joined } from '../views/format.ts';
 import { progressLine, tally } from '../views/progress.ts';
 import { nameOf, needsPerson, viewRun } from '../views/run-view.ts';
@@ -26,7 +26,7 @@ const EXIT_TIMED_OUT = 124;
 
 export default async function wait({ json, timeout, untilNeeded }: Options): Promise<number> {
   const deadline = Date.now() + readTimeout(timeout);
-  const follower = follow(findRun(process.cwd()));
+  const follower = followRun(findRun(process.cwd()));
   const isNewlyNeeded = untilNeeded ? watchNeeds(follower) : () => false;
   let hasChanged = true;
   while (follower.isGoing()) {

@@ -30,7 +30,7 @@ export async function applyCommit(
   const unmerged = picked.ok ? [] : splitNul(await git(dir, ['diff-files', '--name-only', '-z', '--diff-filter=U']));
   if (!picked.ok && unmerged.length === 0) throw new Error(`git cherry-pick failed in ${dir}: ${picked.error}`);
   for (const { path, base, changed } of shared) {
-    replaceFile(join(projectDir, path), merge(path, { base, changed, onto: onto.get(path) }));
+    writeOrRemove(join(projectDir, path), merge(path, { base, changed, onto: onto.get(path) }));
   }
 
   await updateSubmodules(dir, { force: false });
@@ -43,7 +43,7 @@ export async function applyCommit(
   return { conflicts: others.filter((path) => !regenerated.includes(path)), onto };
 }
 
-export function replaceFile(file: string, content: Buffer | undefined): void {
+export function writeOrRemove(file: string, content: Buffer | undefined): void {
   if (sameBytes(content, readIfPresent(file))) return;
   if (content) writeWhole(file, content);
   else rmSync(file);

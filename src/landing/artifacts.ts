@@ -4,7 +4,7 @@ import { readIfPresent, writeWhole } from '../workspace/files.ts';
 import { artifactCopies, carryFiles, listCopies, listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baseCopies, type Leased } from '../workspace/worktree.ts';
-import { replaceFile } from './apply.ts';
+import { writeOrRemove } from './apply.ts';
 
 /** Not `.md`, so that nothing takes the copy for a story file. */
 const ASIDE = '.storyloop';
@@ -33,7 +33,7 @@ export async function prepareToLandArtifacts(
     );
     for (const path of shared) {
       const [base, changed, onto] = [hop.base, hop.from, hop.onto].map((dir) => readIfPresent(join(dir, path)));
-      replaceFile(join(hop.onto, path), tracker.finish(path, { base, changed, onto }, finished));
+      writeOrRemove(join(hop.onto, path), tracker.finish(path, { base, changed, onto }, finished));
     }
   };
 }

@@ -5,7 +5,7 @@ import { git, resolveCommit, tryGit } from '../git/git.ts';
 import { removeLocksLeftAt } from '../git/stale-locks.ts';
 import { readIfPresent, readRecord } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { replaceFile } from './apply.ts';
+import { writeOrRemove } from './apply.ts';
 import { sharedFilesOf } from './replay.ts';
 
 /** Written before the user's checkout is touched, so that a delivery that was cut short can be finished. */
@@ -44,7 +44,7 @@ export async function settle(workspace: Workspace, intent: Intent, moved: boolea
   const shared = moved && intent.edited.length > 0 ? await sharedFilesOf(workspace, intent.from, intent.to) : [];
   for (const { path, base, changed } of shared.filter((file) => intent.edited.includes(file.path))) {
     const file = join(intent.checkout, repo.prefix, path);
-    replaceFile(file, tracker?.carry(path, { base, changed, onto: readIfPresent(file) }));
+    writeOrRemove(file, tracker?.carry(path, { base, changed, onto: readIfPresent(file) }));
   }
   rmSync(intentFile(workspace));
 }

@@ -11,7 +11,7 @@ import { attachAt, checkOut, recentSnapshot, restoreTree, snapshot, undoChanges 
 import { saveWork } from '../workspace/work-ref.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baseCopies, type Leased, type Restore, type Snapshot, updateLease } from '../workspace/worktree.ts';
-import { applyCommit, replaceFile, type SharedFile } from './apply.ts';
+import { applyCommit, type SharedFile, writeOrRemove } from './apply.ts';
 
 /** A task's work, tried out on the run's tip. Until it is kept, a crash or `abandon` takes the worktree back. */
 export interface Trial {
@@ -62,7 +62,7 @@ export async function tryOnTip(
     abandon: () => restoreTree(worktree, restore),
     async keep(): Promise<void> {
       for (const { path, ...versions } of shared) {
-        replaceFile(
+        writeOrRemove(
           join(worktree.projectDir, path),
           tracker?.finish(path, { ...versions, onto: onto.get(path) }, undefined),
         );
@@ -71,7 +71,7 @@ export async function tryOnTip(
       const kept = await snapshot(workspace, worktree);
       await attachAt(worktree, tip);
       updateLease(worktree, { restore: undefined });
-      for (const [path, content] of onto) replaceFile(join(baseCopies(worktree), path), content);
+      for (const [path, content] of onto) writeOrRemove(join(baseCopies(worktree), path), content);
       receiveArtifacts(workspace, worktree);
       await saveWork(workspace, worktree, kept.tree);
     },

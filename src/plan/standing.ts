@@ -1,17 +1,17 @@
 import { STATUSES, type Story } from '../bmad/tracker.ts';
 
-type Standing = Pick<Story, 'status' | 'dropped' | 'hold'>;
+type StoryStatus = Pick<Story, 'status' | 'dropped' | 'hold'>;
 
 /** Open, in a status that we know, and not held. */
-export function isRunnable(story: Standing): boolean {
+export function isRunnable(story: StoryStatus): boolean {
   return isOpen(story) && story.hold === undefined && (STATUSES as readonly string[]).includes(story.status);
 }
 
-export function isFinished({ status, hold }: Standing): boolean {
+export function isFinished({ status, hold }: StoryStatus): boolean {
   return status === 'done' && hold === undefined;
 }
 
 /** Somebody has yet to do it, whether or not we can. */
-export function isOpen(story: Standing): boolean {
+export function isOpen(story: StoryStatus): boolean {
   return story.hold !== undefined || (!isFinished(story) && !story.dropped);
 }

@@ -16,7 +16,7 @@ export interface Follower extends Source {
 const POLL_MS = 100;
 
 /** `replay` hears the events that are in the journal already. */
-export function follow(run: RunPaths, replay?: Listener): Follower {
+export function followRun(run: RunPaths, replay?: Listener): Follower {
   // The lock is looked at first: once it is free, the reading that follows has the controller's last word.
   let going = isLocked(run.writerLock);
   const reading = readJournal(run.journal, replay);

@@ -2,7 +2,7 @@ import type { Spending } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
 import { findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
-import { follow } from './follow.ts';
+import { followRun } from './follow.ts';
 import { alignRight, formatCost, formatDuration } from './format.ts';
 import { tally } from './progress.ts';
 import { type RunView, viewRun } from './run-view.ts';
@@ -35,7 +35,7 @@ export function runListText(runs: ListedRun[]): string {
 
 function listed(paths: RunPaths): ListedRun {
   try {
-    const follower = follow(paths);
+    const follower = followRun(paths);
     const view = viewRun(follower.state, follower.moment());
     const { done, total } = tally(follower.state, view);
     return {

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import type { Json } from '../../core/terms.ts';
 import type { AgentRequest, Environment, Launch } from '../adapter.ts';
-import { agentEnvironment } from '../environment.ts';
+import { launchEnvironment } from '../environment.ts';
 import { type Fields, fields } from '../json.ts';
 import { containment } from './containment.ts';
 import { tuiSettings } from './tui-hooks.ts';
@@ -72,7 +72,7 @@ function sessionArguments(request: AgentRequest, moreSettings?: Fields): string[
 function environment(request: AgentRequest): Environment {
   const { effort, place, settings } = request;
   return {
-    ...agentEnvironment(request),
+    ...launchEnvironment(request),
     // The sandbox makes its sockets in TMPDIR. The commands in it get a folder under CLAUDE_CODE_TMPDIR instead.
     ...(settings.sandbox && !FIT_FOR_SOCKETS.test(place.tmp) && { TMPDIR: '/tmp' }),
     CLAUDE_CODE_TMPDIR: place.tmp,

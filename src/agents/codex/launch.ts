@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRequest, Launch } from '../adapter.ts';
-import { agentEnvironment } from '../environment.ts';
+import { launchEnvironment } from '../environment.ts';
 import { containment } from './containment.ts';
 import { codexHome } from './home.ts';
 import { isStrictSchema } from './strict-schema.ts';
@@ -18,7 +18,7 @@ export function launchCodex(request: AgentRequest): Launch {
       ...(resume ? ['resume', resume.id] : []),
       '-',
     ],
-    env: agentEnvironment(request),
+    env: launchEnvironment(request),
     reader: {
       kind: 'codex',
       options: {
@@ -42,7 +42,7 @@ export function takeOverCodex(request: AgentRequest): Pick<Launch, 'argv' | 'env
     '--no-daemon',
     ...sessionArguments(request),
   ];
-  return { argv, env: agentEnvironment(request) };
+  return { argv, env: launchEnvironment(request) };
 }
 
 function sessionArguments(request: AgentRequest): string[] {

@@ -1,7 +1,7 @@
 import { isOnPath } from '../../system/programs.ts';
 import type { Adapter, AgentRequest, Launch } from '../adapter.ts';
 import { isClaudeModel } from '../claude/models.ts';
-import { agentEnvironment } from '../environment.ts';
+import { launchEnvironment } from '../environment.ts';
 import { missingProgram } from '../probe.ts';
 import { commandReader } from './reader.ts';
 
@@ -24,7 +24,7 @@ function launch(request: AgentRequest): Launch {
   const { settings, model = '', effort = '', place } = request;
   return {
     argv: fillIn(settings.command, { model, effort }),
-    env: { ...agentEnvironment(request), STORYLOOP_MODEL: model, STORYLOOP_EFFORT: effort },
+    env: { ...launchEnvironment(request), STORYLOOP_MODEL: model, STORYLOOP_EFFORT: effort },
     reader: { kind: 'command', options: { tmp: place.tmp } },
   };
 }

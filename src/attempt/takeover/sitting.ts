@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRequest } from '../../agents/adapter.ts';
 import { adapterFor } from '../../agents/adapters.ts';
-import { agentEnvironment } from '../../agents/environment.ts';
+import { launchEnvironment } from '../../agents/environment.ts';
 import { UserError } from '../../problem.ts';
 import { send } from '../../system/process-tree.ts';
 
@@ -16,7 +16,7 @@ export async function sit(request: AgentRequest, onStarted: (pid: number | undef
   const { cwd } = request.place;
   const { argv, env } = adapterFor(request.settings).takeover?.(request) ?? {
     argv: [request.env.SHELL || '/bin/sh'],
-    env: agentEnvironment(request),
+    env: launchEnvironment(request),
   };
   const [program = '', ...args] = argv;
   const ignore = (): void => {};

@@ -17,13 +17,13 @@ interface Section {
 
 /** `onto` with the action items that `changed` added, and the statuses that it gave to older ones. */
 export function carryActionItems(base: Buffer | undefined, changed: Buffer, onto: Buffer): Buffer {
-  const before = byIdentity(base && readSection(openBoard(base).lines));
-  const target = openBoard(onto);
+  const before = byIdentity(base && readSection(openWithBlockList(base).lines));
+  const target = openWithBlockList(onto);
   const section = readSection(target.lines);
   const present = byIdentity(section);
   const added: Item[] = [];
   let isRestated = false;
-  for (const item of byIdentity(readSection(openBoard(changed).lines)).values()) {
+  for (const item of byIdentity(readSection(openWithBlockList(changed).lines)).values()) {
     const old = before.get(item.identity);
     const there = present.get(item.identity);
     if (!old && !there) added.push(item);
@@ -40,7 +40,7 @@ export function carryActionItems(base: Buffer | undefined, changed: Buffer, onto
   return closeRaw(insertLines(target, section.end, lines));
 }
 
-function openBoard(bytes: Buffer): RawFile {
+function openWithBlockList(bytes: Buffer): RawFile {
   const file = openRaw(bytes);
   const header = headerIn(file.lines);
   return header < 0 ? file : asBlockList(file, header);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readTasks, type Task } from '../../bmad/story-file.ts';
+import { type Checkbox, readTasks } from '../../bmad/story-file.ts';
 import type { Remark } from '../../core/terms.ts';
 import type { Check } from '../check.ts';
 import { bullets, clip, fail, firstOf } from '../evidence.ts';
@@ -46,7 +46,7 @@ function deletionEvidence(deleted: string[], path: string): string[] {
   ];
 }
 
-function openEvidence(open: Task[], path: string): string[] {
+function openEvidence(open: Checkbox[], path: string): string[] {
   if (open.length === 0) return [];
   return [
     `A task or finding is still open in ${path}: ${firstOf(textsOf(open))}`,
@@ -55,7 +55,7 @@ function openEvidence(open: Task[], path: string): string[] {
   ];
 }
 
-function remarkOn({ text, deferred }: Task): Remark[] {
+function remarkOn({ text, deferred }: Checkbox): Remark[] {
   if (DEFERRED_FINDING.test(text)) {
     return [{ kind: 'deferred finding', text: clip(text.replace(DEFERRED_FINDING, ''), 500) }];
   }
@@ -63,6 +63,6 @@ function remarkOn({ text, deferred }: Task): Remark[] {
   return [{ kind: 'deferred task', text: clip(`${text} (deferred: ${deferred})`, 500) }];
 }
 
-function textsOf(tasks: Task[]): string[] {
+function textsOf(tasks: Checkbox[]): string[] {
   return tasks.map(({ text }) => text);
 }

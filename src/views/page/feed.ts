@@ -19,14 +19,14 @@ const STALE_MS = 500;
 
 /** Unless it is `pinned`, the feed moves on to each newer run. */
 export function openFeed(first: RunPaths, pinned: boolean): Feed {
-  let followed = follow(first);
+  let followed = readWithHistory(first);
   let latest = first;
   let present: Present | undefined;
   let lookedAt = Number.NEGATIVE_INFINITY;
   return () => {
     if (performance.now() - lookedAt >= STALE_MS) {
       latest = listRuns(first.projectDir).at(-1) ?? latest;
-      if (!pinned && latest.id !== followed.paths.id) followed = follow(latest);
+      if (!pinned && latest.id !== followed.paths.id) followed = readWithHistory(latest);
       present = undefined;
       lookedAt = performance.now();
     }
@@ -48,7 +48,7 @@ interface Followed {
   listener: Listener;
 }
 
-function follow(paths: RunPaths): Followed {
+function readWithHistory(paths: RunPaths): Followed {
   const history = emptyHistory();
   const listener: Listener = (event, state) => record(history, event, state);
   return { paths, history, listener, reading: readJournal(paths.journal, listener) };
