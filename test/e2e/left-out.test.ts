@@ -157,11 +157,11 @@ test('a file to copy from outside the repository is refused with the remedy', as
 describe('a landing that fails around the move of the tip', () => {
   async function parkedBy(obstruct) {
     const sprint = await createSprint({ files: { '.gitignore': 'lib/\n_bmad-output/\n' } });
-    let obstacle;
+    let obstacle = '';
     sprint.puppet.on('review', (call) => {
       call.work();
       call.write('lib/a.txt', '');
-      obstacle ??= obstruct(sprint, call);
+      obstacle ||= obstruct(sprint, call);
     });
     await sprint.exits(3, 'run');
     expect(await sprint.story('1-1-a')).toMatchObject({ state: 'parked', step: 'land' });
