@@ -62,3 +62,24 @@ test.each(['base', 'bmad-auto'])('%s runs a spec folder, and waits at both check
   expect(sprint.read(`${SPEC}/stories.yaml`)).toBe(STORIES);
   expect(sprint.git('status', '--porcelain')).toBe('');
 });
+
+test("a story's edit of another's status does not land", async () => {
+  const file = (status) => `---\nstatus: ${status}\n---\n\n- [x] Build it\n`;
+  const sprint = await createSprint({
+    board: null,
+    files: {
+      [`${SPEC}/stories.yaml`]: '- { id: 1, title: Sail }\n- { id: 2, title: Tail }\n',
+      [`${SPEC}/stories/1-sail.md`]: file('ready-for-dev'),
+      [`${SPEC}/stories/2-tail.md`]: file('ready-for-dev'),
+    },
+  });
+  sprint.puppet.on('dev', (call) => [call.write('src/sail.txt', 'built\n'), call.editStory(() => file('in-review'))]);
+  sprint.puppet.on('review', (call) => {
+    for (const name of ['1-sail', '2-tail']) call.write(`${SPEC}/stories/${name}.md`, file('done'));
+  });
+
+  await sprint.exits(0, 'run', '1');
+
+  expect(sprint.read(`${SPEC}/stories/1-sail.md`)).toBe(file('done'));
+  expect(sprint.read(`${SPEC}/stories/2-tail.md`)).toBe(file('ready-for-dev'));
+});
