@@ -1,7 +1,9 @@
 import { epicOf, type Section } from './epics.ts';
-import { readKey } from './epics-keys.ts';
+import { type KeyParts, readKey } from './epics-keys.ts';
 import { groupBy } from './group-by.ts';
 import type { Story } from './tracker.ts';
+
+type Keyed = [Story, KeyParts];
 
 interface Pair {
   story: Story;
@@ -24,8 +26,9 @@ const FILLER = new Set(['a', 'an', 'and', 'the', 'of', 'for', 'to', 'with', 'in'
  * numbers and boards get renumbered. In doubt a story gets none: that costs speed, while a wrong one misleads an agent.
  */
 export function joinSections(stories: readonly Story[], sections: readonly Section[]): Map<string, Section> {
-  const pairs = pairsByNumber(stories, sections);
-  const homes = homeNamespaces(pairs, new Set(stories.map(({ key }) => readKey(key).namespace)));
+  const keyed = stories.map((story): Keyed => [story, readKey(story.key)]);
+  const pairs = pairsByNumber(keyed, sections);
+  const homes = homeNamespaces(pairs, new Set(keyed.map(([, { namespace }]) => namespace)));
   const atHome = (pair: Pair): boolean => homes.get(pair.section.file) === pair.namespace;
   const joined = new Map<string, Section>();
   const taken = new Set<Section>();
@@ -41,7 +44,7 @@ export function joinSections(stories: readonly Story[], sections: readonly Secti
 
   take(pairs.filter((pair) => atHome(pair) && isSame(pair)));
   const titled = groupBy(taken, ({ file }) => file);
-  const left = stories.filter(({ key }) => !joined.has(key));
+  const left = keyed.filter(([{ key }]) => !joined.has(key));
   const unclaimed = sections.filter((section) => !taken.has(section));
   take(unambiguous(pairsByTitle(left, unclaimed).filter(atHome)));
   take(unambiguous(pairs.filter((pair) => isFree(pair) && isSame(pair))));
@@ -67,10 +70,9 @@ function isSame({ likeness = 0 }: Pair): boolean {
   return likeness >= SAME;
 }
 
-function pairsByNumber(stories: readonly Story[], sections: readonly Section[]): Pair[] {
+function pairsByNumber(stories: Keyed[], sections: readonly Section[]): Pair[] {
   const byId = groupBy(sections, ({ id }) => id);
-  return stories.flatMap((story) => {
-    const { namespace, readings } = readKey(story.key);
+  return stories.flatMap(([story, { namespace, readings }]) => {
     return readings.flatMap(({ id, slug }) => {
       // A heading that spells out the key, or its namespace, needs no title to vouch for it.
       const spelled = /^\D/.test(id) && (namespace !== '' || slug === '');
@@ -85,11 +87,11 @@ function pairsByNumber(stories: readonly Story[], sections: readonly Section[]):
 }
 
 /** Stories that the board renumbered: the very title anywhere, or nearly that title in the same epic. */
-function pairsByTitle(stories: readonly Story[], sections: readonly Section[]): Pair[] {
+function pairsByTitle(stories: Keyed[], sections: readonly Section[]): Pair[] {
+  if (stories.length === 0) return [];
   const byTitle = groupBy(sections, ({ title }) => wordsOf(title).join(' '));
   const byEpic = groupBy(sections, ({ id }) => epicOf(id));
-  return stories.flatMap((story) => {
-    const { namespace, readings } = readKey(story.key);
+  return stories.flatMap(([story, { namespace, readings }]) => {
     const { id = '', slug = '' } = readings.find((reading) => /^\d/.test(reading.id) && reading.slug !== '') ?? {};
     const words = wordsOf(story.title ?? slug);
     const name = words.join(' ');

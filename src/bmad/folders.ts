@@ -3,12 +3,9 @@ import { join, posix, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { UserError } from '../problem.ts';
 
-/** `epic-2` before `epic-10`. Intl.Collator does the same, and takes a third of a Node start to set up. */
-function naturally(a: string, b: string): number {
-  const [left = '', right = ''] = [a, b].map((name) =>
-    name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, '0')),
-  );
-  return Number(left > right) - Number(left < right);
+/** Puts `epic-2` before `epic-10`. Intl.Collator does the same, and takes a third of a Node start to set up. */
+function sortKey(name: string): string {
+  return name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, '0'));
 }
 
 /** A path as BMAD's files write it, relative to the project; undefined if it lies outside or keeps a placeholder. */
@@ -25,8 +22,8 @@ export function listMarkdown(projectDir: string, folder: string): string[] {
   const patterns = folder === '.' ? ['*.md', '{stories,epics}/**/*.md'] : ['**/*.md'];
   const names = globSync(patterns, { cwd: join(projectDir, folder), deep: 4, ignore: ['**/node_modules/**'] });
   return names
-    .map((name) => ({ name, depth: name.split('/').length }))
-    .sort((a, b) => a.depth - b.depth || naturally(a.name, b.name))
+    .map((name) => ({ name, depth: name.split('/').length, key: sortKey(name) }))
+    .sort((a, b) => a.depth - b.depth || Number(a.key > b.key) - Number(a.key < b.key))
     .map(({ name }) => posix.join(folder, name));
 }
 

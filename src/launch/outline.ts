@@ -7,14 +7,14 @@ import type { OutlinedStep } from '../plan/show-steps.ts';
 import { directNeeds } from './flows.ts';
 import type { Project } from './project.ts';
 import { agentNames, routingOf } from './run-plan.ts';
-import { tasksOf } from './tasks.ts';
+import { unlinkedTasks } from './tasks.ts';
 
 /** The steps that will run, stage by stage. Landings are left out, as each stage has one. */
 export function outlineSteps(project: Project, plan: Plan | undefined): OutlinedStep[] {
   const { loop, skipped } = project;
   const routing = routingOf(project);
   const { flows } = routing.plan;
-  const tasks = tasksOf(loop, flows, plan);
+  const tasks = unlinkedTasks(loop, flows, plan);
   const landings = loop.steps.filter(({ kind }) => kind === 'land').map(({ id }) => id);
   const outline = (step: Step, rule: StepRule, task: TaskPlan): OutlinedStep => {
     const { id, kind, stage, access, run, when } = step;

@@ -1,3 +1,4 @@
+import { groupBy } from '../bmad/group-by.ts';
 import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { gateHas, type Loop, type Stage } from '../loop/loop.ts';
@@ -9,6 +10,13 @@ type Flows = Record<string, StepRule[]>;
 
 /** The tasks of a run, in the order of their stages. */
 export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskPlan[] {
+  const tasks = unlinkedTasks(loop, flows, plan);
+  linkStages(loop, tasks);
+  return tasks;
+}
+
+/** Without their needs on the tasks of other stages. */
+export function unlinkedTasks(loop: Loop, flows: Flows, plan: Plan | undefined): TaskPlan[] {
   const open = flows.story ? (plan?.stories.filter(isOpen) ?? []) : [];
   const keys = new Set(open.map(({ key }) => key));
   const needed = new Set(open.filter(isRunnable).flatMap(({ needs }) => needs));
@@ -19,7 +27,7 @@ export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskP
   if (flows.story && active.size === 0) return stories;
   const epics = plan?.epics.filter(({ id }) => !flows.story || active.has(id)) ?? [];
   const alone = Object.keys(flows).length === 1;
-  const tasks = [
+  return [
     ...(flows['run-start'] ? [runTask('run-start', alone ? 'run' : 'run-start', loop)] : []),
     ...(flows['epic-start'] ? epics.map((epic) => epicTask('epic-start', epic)) : []),
     ...stories,
@@ -28,8 +36,6 @@ export function tasksOf(loop: Loop, flows: Flows, plan: Plan | undefined): TaskP
       : []),
     ...(flows['run-end'] ? [runTask('run-end', 'run-end', loop)] : []),
   ];
-  linkStages(loop, tasks);
-  return tasks;
 }
 
 function storyTask(story: PlannedStory, passed: string[], open: Set<string>, isNeeded: boolean): TaskPlan {
@@ -80,8 +86,10 @@ function linkStages(loop: Loop, tasks: TaskPlan[]): void {
     const before = own.flatMap(({ id }) => [...reachable(id, (each) => byId.get(each)?.needs ?? [])]);
     const stages = new Set<string | undefined>(before.map((id) => byId.get(id)?.stage));
     const needed = tasks.filter(({ flow }) => flow !== stage && stages.has(flow));
+    const byEpic = groupBy(needed, ({ epic }) => epic);
     for (const task of tasks.filter(({ flow }) => flow === stage)) {
-      task.needs.push(...needed.filter(({ epic }) => !epic || !task.epic || epic === task.epic).map(({ key }) => key));
+      const own = task.epic ? [undefined, task.epic].flatMap((epic) => byEpic.get(epic) ?? []) : needed;
+      task.needs.push(...own.map(({ key }) => key));
     }
   }
 }

@@ -21,7 +21,14 @@ interface Match {
 
 /** The file of each story that has one. A file goes to one story at most. */
 export function findStoryFiles(dir: string, folders: string[], stories: Story[]): Map<string, string> {
-  const match = storyMatcher(stories);
+  const keys = new Set(stories.map(({ key }) => key));
+  // Most files are named by their key, and then no other name of any story need be worked out.
+  let matchOther: ReturnType<typeof storyMatcher> | undefined;
+  const match = (name: string): Match | undefined => {
+    if (keys.has(name)) return { key: name, rank: 0 };
+    matchOther ??= storyMatcher(stories);
+    return matchOther(name);
+  };
   const best = new Map<string, Match & { path: string }>();
   for (const folder of new Set(folders)) {
     for (const path of listMarkdown(dir, folder)) {
@@ -44,12 +51,10 @@ export function storyLocation(dir: string, board: Buffer): string | undefined {
 }
 
 function storyMatcher(stories: Story[]): (name: string) => Match | undefined {
-  const byKey = new Map(stories.map(({ key }) => [key, key]));
   const byName = groupBy(stories, ({ key }) => withoutLabels(wordsOf(key)).join('-'));
   const byNumber = groupBy(stories, ({ number }) => wordsOf(number ?? '').join('-'));
   const byUnprefixedName = groupBy(stories, ({ key }) => wordsOf(key.replace(/^\p{L}[^-]*-(?=\d+-\d)/u, '')).join('-'));
   return (name) => {
-    if (byKey.has(name)) return { key: name, rank: 0 };
     const isSpec = /^spec-/i.test(name);
     const words = withoutLabels(wordsOf(name));
     const [named, rival] = byName.get(words.join('-')) ?? byUnprefixedName.get(words.join('-')) ?? [];

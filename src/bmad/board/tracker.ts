@@ -7,7 +7,7 @@ import { artifactTest, isRegenerated } from '../artifacts.ts';
 import { carryDeferredWork } from '../deferred-work.ts';
 import { requireFile } from '../folders.ts';
 import { findRetrospective } from '../retrospective.ts';
-import type { Layout, Tracker, TrackerKind } from '../tracker.ts';
+import type { Layout, Story, Tracker, TrackerKind } from '../tracker.ts';
 import { carryBoard, finishBoard, withStatuses } from './edit.ts';
 import { BOARD_NAMES, boardLayout, findBoards } from './find.ts';
 import { readBoard, readListings, statusOfListing } from './read.ts';
@@ -27,10 +27,14 @@ function openBoard(layout: Layout): Tracker {
   const { board, storiesDir, deferredFile } = layout;
   const load = (dir: string): Buffer => readInputBytes(requireFile(dir, board), 'board');
 
+  // An attempt asks for its story's file several times over.
+  let last: { bytes: Buffer; stories: Story[] } | undefined;
+
   function storyFiles(dir: string): Map<string, string> {
     const bytes = load(dir);
+    if (!last?.bytes.equals(bytes)) last = { bytes, stories: readBoard(bytes, board).stories };
     const folders = [storiesDir, storyLocation(dir, bytes) ?? storiesDir, posix.dirname(board)];
-    return findStoryFiles(dir, folders, readBoard(bytes, board).stories);
+    return findStoryFiles(dir, folders, last.stories);
   }
 
   return {
