@@ -96,7 +96,7 @@ function gateContext(work: Work, scene: Scene): GateContext {
         await changesSince(worktree, since === 'setup' ? setupTree : opening.before, now),
       );
       // Running the tests is no change, whatever they write.
-      return changes.filter(({ path }) => !litter.includes(path));
+      return changes.filter(({ path }) => !Object.hasOwn(litter, path));
     },
     verify: () => verify(workspace, worktree, now, shell),
     shell(run): Promise<{ ok: boolean; output: string }> {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../problem.ts';
 import { writeRecord } from './files.ts';
+import { digestsOf } from './generated.ts';
 import { withSpare } from './lease.ts';
 import { listIgnoredWork } from './left-out.ts';
 import { baselineLitterFile } from './prepare.ts';
@@ -29,8 +30,9 @@ export function checkBaseline(workspace: Workspace, commit: string, signal?: Abo
         fix: 'Mend the tests and commit, or set `setup`, `verify` and `copy` (ignored files that they need) in .storyloop/config.yaml.',
       });
     }
-    const litter = [...worktree.record.lease.litter, ...(await listIgnoredWork(workspace, worktree))];
-    if (litter.length > 0) writeRecord(baselineLitterFile(workspace), litter);
+    const ignored = digestsOf(worktree.dir, await listIgnoredWork(workspace, worktree));
+    const litter = { ...worktree.record.lease.litter, ...ignored };
+    if (Object.keys(litter).length > 0) writeRecord(baselineLitterFile(workspace), litter);
     return verifyLines(worktree);
   });
 }

@@ -59,7 +59,8 @@ function newLease({ run }: Workspace, name: string, base: string, branch?: strin
     base,
     commands: NO_COMMANDS,
     excluded: [],
-    litter: [],
+    generated: {},
+    litter: {},
     conflicts: [],
     copiedAt: 0,
   };

@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { git, splitNul } from '../git/git.ts';
 import { isByProduct } from './detect/dependency-dirs.ts';
+import { marksProject } from './detect/detect.ts';
 import { readIfPresent, sameBytes } from './files.ts';
+import { isAsGenerated } from './generated.ts';
 import { withIgnores } from './ignores.ts';
 import { isCode, type Workspace } from './workspace.ts';
 import type { Leased } from './worktree.ts';
@@ -15,6 +17,15 @@ const TOOL_STATE = /(^|\/)(_bmad\/render|\.cc-writes|settings\.local\.json|sched
 
 /** The ignored files and folders that the task itself has made, as paths from the top. */
 export async function listIgnoredWork(workspace: Workspace, worktree: Leased): Promise<string[]> {
+  return lessLitter(worktree, await listUncommitted(workspace, worktree));
+}
+
+export function lessLitter(worktree: Leased, paths: string[]): string[] {
+  return paths.filter((path) => !isByProduct(path) && !isAsGenerated(worktree, path));
+}
+
+/** What the tests must run without: the task's ignored work, and whatever lies where they write themselves. */
+export async function listUncommitted(workspace: Workspace, worktree: Leased): Promise<string[]> {
   const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const paths = withoutMereParents(splitNul(await git(worktree.dir, [...withIgnores(worktree), ...list])));
   const given = [...worktree.record.lease.excluded, ...workspace.companions.folders.map((folder) => `${folder}/`)];
@@ -23,7 +34,22 @@ export async function listIgnoredWork(workspace: Workspace, worktree: Leased): P
     !isCode(workspace, path.endsWith('/') ? `${path}any.file` : path) ||
     holds(path, workspace.repo.prefix + workspace.tracker?.layout.storiesDir) ||
     existsSync(join(worktree.metaDir, 'base', path.slice(workspace.repo.prefix.length)));
-  return paths.filter((path) => !isByProduct(path) && !isGiven(path) && !isPaperwork(path));
+  const { lease, setup } = worktree.record;
+  const byProducts = byProductsIn(workspace, worktree);
+  const isFromTools = (path: string): boolean =>
+    Object.hasOwn(lease.generated, path)
+      ? Boolean(setup?.made.includes(path)) && isAsGenerated(worktree, path)
+      : byProducts(path);
+  return paths.filter((path) => !isFromTools(path) && !isGiven(path) && !isPaperwork(path));
+}
+
+/** Tools put their folders at the project's top, or beside a manifest. */
+export function byProductsIn({ repo }: Workspace, { dir }: Leased): (path: string) => boolean {
+  const toolsRunIn = (folder: string): boolean =>
+    folder === '' ||
+    `${folder}/` === repo.prefix ||
+    (existsSync(join(dir, folder)) && readdirSync(join(dir, folder)).some(marksProject));
+  return (path) => isByProduct(path, toolsRunIn);
 }
 
 function holds(folder: string, path: string): boolean {
@@ -47,7 +73,7 @@ export function listChangedCompanions({ repo, companions }: Workspace, { dir, re
     if (!stats?.isFile() || stats.size === 0 || stats.mtimeMs <= record.lease.copiedAt) return false;
     return (
       !TOOL_STATE.test(path) &&
-      !isByProduct(path.replace(/^\.[^/]*\/?/, '')) &&
+      !isByProduct(path.replace(/^\.[^/]*\/?/, ''), (folder) => folder === '') &&
       !sameBytes(readIfPresent(join(dir, path)), readIfPresent(join(repo.top, path)))
     );
   });

@@ -4,13 +4,14 @@ import { git } from '../git/git.ts';
 import { copyCompanions } from './companions.ts';
 import { DEPENDENCY_DIRS } from './detect/dependency-dirs.ts';
 import { readIfPresent, readRecord, writeWhole } from './files.ts';
+import { intactSetupFiles } from './generated.ts';
 import { receiveArtifacts, restoreArtifacts } from './ignored-artifacts.ts';
 import { exactPattern, writeIgnores } from './ignores.ts';
 import { detectIn, ensureSetup, type ShellContext } from './setup.ts';
 import { checkOut, restoreTree, snapshot } from './snapshot.ts';
 import { updateSubmodules } from './submodules.ts';
 import type { Workspace } from './workspace.ts';
-import { baseCopies, type Leased, updateLease } from './worktree.ts';
+import { baseCopies, type Leased, type Litter, updateLease } from './worktree.ts';
 
 /** Makes a worktree work like the user's checkout at the lease's base, with any saved work on top. */
 export async function prepare(
@@ -21,17 +22,21 @@ export async function prepare(
 ): Promise<void> {
   const { dir, record } = worktree;
   const { base } = record.lease;
-  const made = record.setup?.made ?? [];
+  const { made = [], digests = {} } = record.setup ?? {};
   await checkOut(worktree, base);
-  const [commands] = await Promise.all([detectIn(workspace, worktree), removeLastTasksFiles(worktree, made)]);
+  const [commands] = await Promise.all([
+    detectIn(workspace, worktree),
+    removeLastTasksFiles(worktree, intactSetupFiles(worktree)),
+  ]);
   await updateSubmodules(dir, { force: true });
   const copied = copyCompanions(workspace.repo.top, dir, workspace.companions);
   // What the tests write on the untouched tree is nobody's work.
-  const litter = readRecord<string[]>(baselineLitterFile(workspace)) ?? [];
+  const litter = Object.entries(readRecord<Litter>(baselineLitterFile(workspace)) ?? {});
   Object.assign(record.lease, {
     commands,
-    litter,
-    excluded: [...copied, ...made, ...litter],
+    litter: Object.fromEntries(litter.filter(([, digest]) => digest === null)),
+    generated: { ...Object.fromEntries(litter.filter(([, digest]) => digest !== null)), ...digests },
+    excluded: [...copied, ...made.filter((path) => !Object.hasOwn(digests, path))],
     copiedAt: Date.now() + 1,
   });
   writeIgnores(workspace, worktree);

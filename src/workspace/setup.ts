@@ -8,8 +8,9 @@ import type { Command, ProjectCommands } from './commands.ts';
 import { isBuildOutput } from './detect/dependency-dirs.ts';
 import { DEPENDENCY_DIRS, detectCommands } from './detect/detect.ts';
 import { readIfPresent } from './files.ts';
+import { intactSetupFiles, noteSetupFiles } from './generated.ts';
 import { withIgnores, writeIgnores } from './ignores.ts';
-import { withoutMereParents } from './left-out.ts';
+import { byProductsIn, withoutMereParents } from './left-out.ts';
 import type { Workspace } from './workspace.ts';
 import { type Leased, updateLease } from './worktree.ts';
 
@@ -45,13 +46,13 @@ export async function ensureSetup(
   if (setup.length === 0) return false;
   const fingerprint = (): string =>
     sha256(JSON.stringify([setup, setupInputs.map((path) => sha256(readIfPresent(join(projectDir, path)) ?? ''))]));
-  const intact = record.setup?.made.every((path) => existsSync(join(worktree.dir, path)));
+  const intact = intactSetupFiles(worktree).length === record.setup?.made.length;
   const wanted = fingerprint();
   const isStale = record.setup?.made.some(isBuildOutput) && record.setup.code !== code;
   if (intact && !isStale && record.setup?.fingerprint === wanted) return false;
 
   const earlier = record.setup?.made ?? [];
-  record.setup = { fingerprint: '', code, made: earlier };
+  record.setup = { fingerprint: '', code, made: earlier, digests: record.setup?.digests ?? {} };
   updateLease(worktree, {});
   const before = new Set(await listUntracked(worktree));
   for (const command of setup) {
@@ -63,8 +64,9 @@ export async function ensureSetup(
     });
   }
   const made = (await listUntracked(worktree)).filter((path) => !before.has(path) || earlier.includes(path));
-  record.setup = { fingerprint: wanted, code, made };
-  updateLease(worktree, { excluded: [...new Set([...record.lease.excluded, ...made])] });
+  record.setup = { fingerprint: wanted, code, made, digests: {} };
+  noteSetupFiles(worktree, byProductsIn(workspace, worktree));
+  updateLease(worktree, {});
   writeIgnores(workspace, worktree);
   return true;
 }

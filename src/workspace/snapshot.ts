@@ -5,6 +5,7 @@ import { changesBetween, type FileChange, stagedChanges } from '../git/changes.t
 import { git, gitOnPaths, tryGit } from '../git/git.ts';
 import { isDiskFull } from '../system/disk.ts';
 import { isEnvFile } from './companions.ts';
+import { isAsGenerated } from './generated.ts';
 import { withIgnores } from './ignores.ts';
 import { updateSubmodules } from './submodules.ts';
 import type { Workspace } from './workspace.ts';
@@ -62,7 +63,10 @@ function isStray({ repo, companions, config }: Workspace, worktree: Leased): (ch
   const isStub = ({ path, oid }: FileChange): boolean => EMPTY_BLOBS.test(oid) && stubs.includes(path);
   return (change) =>
     change.kind === 'added' &&
-    (files.has(change.path) || folders.some((folder) => change.path.startsWith(folder)) || isStub(change));
+    (files.has(change.path) ||
+      folders.some((folder) => change.path.startsWith(folder)) ||
+      isStub(change) ||
+      isAsGenerated(worktree, change.path));
 }
 
 /** A snapshot whose code is current. Its artifacts may be a moment old. */

@@ -10,11 +10,12 @@ import { someOf } from '../text/lists.ts';
 import type { Command, ProjectCommands } from './commands.ts';
 import { isManifest, isTestFile, testCommandText } from './detect/detect.ts';
 import { readIfPresent } from './files.ts';
+import { digestsOf, noteSetupFiles } from './generated.ts';
 import { withIgnores } from './ignores.ts';
-import { listIgnoredWork, without } from './left-out.ts';
+import { byProductsIn, lessLitter, listUncommitted, without } from './left-out.ts';
 import { commandLine, describeFailure, detectIn, ensureSetup, runCommand, type ShellContext } from './setup.ts';
 import { codeOnly, isCode, type Workspace } from './workspace.ts';
-import { type Leased, type Snapshot, updateLease } from './worktree.ts';
+import { type Leased, type Litter, type Snapshot, updateLease } from './worktree.ts';
 
 /** Runs the project's tests on the worktree, of which `now` is a snapshot, unless this very code has passed them. */
 export async function verify(
@@ -24,14 +25,15 @@ export async function verify(
   shell: ShellContext,
 ): Promise<Verdict> {
   const changes = codeOnly(workspace, now.changes);
-  const [commands, alterations, code, ignored] = await Promise.all([
+  const [commands, alterations, code, uncommitted] = await Promise.all([
     commandsFor(workspace, worktree, changes),
     testAlterations(worktree, changes),
     identifyCode(workspace, worktree, now),
-    listIgnoredWork(workspace, worktree),
+    listUncommitted(workspace, worktree),
   ]);
-  const leftOut = `git ignores these, so they are not committed, and the tests ran without them: ${someOf(ignored)}`;
-  const remarks: Remark[] = ignored.length > 0 ? [...alterations, { kind: 'left out', text: leftOut }] : alterations;
+  const ignored = lessLitter(worktree, uncommitted);
+  const remarks: Remark[] =
+    ignored.length > 0 ? [...alterations, { kind: 'left out', text: leftOut(ignored) }] : alterations;
   if (commands.verify.length === 0) {
     return { ok: true, remarks: [...remarks, { kind: 'unverified', text: 'The project has no tests to run.' }] };
   }
@@ -40,15 +42,35 @@ export async function verify(
 
   const earlierRestore = worktree.record.lease.restore;
   updateLease(worktree, { restore: earlierRestore ?? { tree: now.tree } });
-  const failure = await without(worktree, ignored, () => runTests(workspace, worktree, commands, shell, proof));
+  const failure = await without(worktree, uncommitted, () =>
+    runTests(workspace, worktree, commands, shell, proof).finally(() => disownTestOutput(workspace, worktree)),
+  );
   const litter = await removeLitter(workspace, worktree);
   updateLease(worktree, {
     restore: earlierRestore,
-    litter: [...new Set([...worktree.record.lease.litter, ...litter])],
+    litter: { ...worktree.record.lease.litter, ...litter },
   });
   if (worktree.known) worktree.known.at = performance.now();
   if (failure === undefined) return { ok: true, remarks };
-  return { ok: false, evidence: ignored.length > 0 ? `${failure}\n\n${leftOut}` : failure };
+  if (uncommitted.length === 0) return { ok: false, evidence: failure };
+  const remedy = 'If one belongs to the work, run `git add -f` on it, or except it in .gitignore with a `!` line.';
+  return { ok: false, evidence: `${failure}\n\n${leftOut(uncommitted)}\n${remedy}` };
+}
+
+function leftOut(paths: string[]): string {
+  return `git ignores these, so they are not committed, and the tests ran without them: ${someOf(paths)}`;
+}
+
+/** What the tests have just written, where they or setup are known to write, must not be taken for the task's work. */
+async function disownTestOutput(workspace: Workspace, worktree: Leased): Promise<void> {
+  const { dir, record } = worktree;
+  // A setup that failed has put nothing in the place of what was set aside.
+  if (record.setup?.fingerprint) noteSetupFiles(worktree, byProductsIn(workspace, worktree));
+  const isLitter = (path: string): boolean => !record.setup?.made.includes(path) && existsSync(join(dir, path));
+  const litter = new Set(Object.keys(record.lease.generated).filter(isLitter));
+  if (litter.size === 0) return;
+  for (const path of await listUncommitted(workspace, worktree))
+    if (litter.has(path)) rmSync(join(dir, path), { recursive: true, force: true });
 }
 
 async function runTests(
@@ -111,12 +133,15 @@ async function testAlterations({ dir, record }: Leased, changes: FileChange[]): 
 }
 
 /** What the tests wrote is not the agent's work: it must neither count as a change nor be committed. */
-async function removeLitter(workspace: Workspace, worktree: Leased): Promise<string[]> {
+async function removeLitter(workspace: Workspace, worktree: Leased): Promise<Litter> {
   const entries = await statusOf(worktree.dir, withIgnores(worktree));
   const touched = entries.filter(({ code, path }) => code[1] !== ' ' && isCode(workspace, path));
   const modified = touched.filter(({ code }) => code !== '??').map(({ path }) => path);
-  for (const { code, path } of touched)
-    if (code === '??') rmSync(join(worktree.dir, path), { recursive: true, force: true });
+  const created = digestsOf(
+    worktree.dir,
+    touched.filter(({ code }) => code === '??').map(({ path }) => path),
+  );
+  for (const path of Object.keys(created)) rmSync(join(worktree.dir, path), { recursive: true, force: true });
   if (modified.length > 0) await gitOnPaths(worktree.dir, ['restore', '--worktree'], modified);
-  return touched.map(({ path }) => path);
+  return { ...created, ...Object.fromEntries(modified.map((path) => [path, null])) };
 }

@@ -4,6 +4,12 @@ import type { FileChange } from '../git/changes.ts';
 import type { ProjectCommands } from './commands.ts';
 import { writeRecord } from './files.ts';
 
+/** What files and folders hold, by their paths from the top. */
+export type Digests = Record<string, string>;
+
+/** What the tests write: the digest of what they create, or null for a tracked file that they change. */
+export type Litter = Record<string, string | null>;
+
 /** A task's hold on a worktree. It lasts, across runs, until the task's work has landed. */
 export interface Lease {
   /** The task's key as a ref name. */
@@ -18,12 +24,14 @@ export interface Lease {
   setupTree?: string;
   /** As detected on the base. */
   commands: ProjectCommands;
-  /** Files that were copied in or that setup made. They are never committed. */
+  /** Files that were copied in, and the dependencies and build output that setup made. They are never committed. */
   excluded: string[];
   /** When they were copied in. */
   copiedAt: number;
-  /** Files that the tests write. */
-  litter: string[];
+  /** What else setup made, and what the tests create on the untouched tree. It is committed only if added by force. */
+  generated: Digests;
+  /** What else the tests write. */
+  litter: Litter;
   /** Files that a merge left in conflict. */
   conflicts: string[];
   /** Its branch holds the work as a commit, for a person to look at or add to. */
@@ -39,7 +47,7 @@ export interface Restore {
 
 export interface WorktreeRecord {
   /** The fingerprint of the setup that last ran, the code that it ran on, and the files and folders that it made. */
-  setup?: { fingerprint: string; code: string; made: string[] };
+  setup?: { fingerprint: string; code: string; made: string[]; digests: Digests };
   lease?: Lease;
 }
 

@@ -25,18 +25,26 @@ const BUILT = [
   '.nuxt',
   '.svelte-kit',
 ];
-const SCRATCH =
-  /^(\..*(cache|output).*|\.turbo|\.gradle|\.DS_Store|__pycache__|\.?coverage|htmlcov|logs?|te?mp|test-results|playwright-report|.*\.(log|tsbuildinfo|egg-info|py[co]|o))$/i;
+/** Names that only tools give. */
+const TOOLS_OWN =
+  /^(\..*(cache|output).*|\.(turbo|gradle|DS_Store|coverage|hypothesis|dart_tool|build)|__pycache__|htmlcov|test-results|playwright-report|.*\.(log|tsbuildinfo|egg-info|py[co]|o))$/i;
+/** Names that people give to source too, as they do to those of build output. */
+const SCRATCH = /^(coverage|logs?|te?mp|vendor|deps|_build)$/i;
 
 /** Whether an ignored path is, by its name, what a build leaves. */
 export function isBuildOutput(path: string): boolean {
   return BUILT.includes(path.split('/').findLast(Boolean) ?? '');
 }
 
-/** Whether an ignored path is, by its name, something that a tool made and can make again. */
-export function isByProduct(path: string): boolean {
+/**
+ * Whether an ignored path is, by its name, something that a tool made and can make again. A name such as `logs` or
+ * `build` counts only in a folder where tools run: elsewhere it is source that an ignore rule has caught by accident.
+ */
+export function isByProduct(path: string, toolsRunIn: (folder: string) => boolean = () => false): boolean {
   const parts = path.split('/').filter(Boolean);
-  // Among the sources, a folder named `build` is source that an ignore rule has caught by accident.
-  const isBuilt = isBuildOutput(path) && (!parts.includes('src') || /generated|(bin|obj)\/$/.test(path));
-  return isBuilt || parts.some((part) => DEPENDENCY_DIRS.includes(part) || SCRATCH.test(part));
+  return parts.some((part, index) => {
+    const isBuilt = index === parts.length - 1 && BUILT.includes(part);
+    if (!isBuilt && !SCRATCH.test(part)) return DEPENDENCY_DIRS.includes(part) || TOOLS_OWN.test(part);
+    return /^\.|generated/.test(part) || toolsRunIn(parts.slice(0, index).join('/'));
+  });
 }

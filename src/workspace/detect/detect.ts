@@ -26,6 +26,14 @@ export function detectCommands(dir: string, files: string[]): ProjectCommands {
   };
 }
 
+const OTHER_MANIFESTS =
+  /^(pom\.xml|build\.(gradle(\.kts)?|sbt)|Gemfile|composer\.json|CMakeLists\.txt|mix\.exs|pubspec\.yaml|Package\.swift|deno\.jsonc?)$/;
+
+/** Whether a file of this name makes its folder a project's, whether or not its commands are detected. */
+export function marksProject(name: string): boolean {
+  return isManifest(name) || OTHER_MANIFESTS.test(name);
+}
+
 /** Whether a change to this file may alter what is detected, or what the test command does. */
 export function isManifest(path: string): boolean {
   return ecosystemOf(path) !== undefined;
