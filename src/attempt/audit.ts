@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ATTEMPT_FILES, type Audit } from '../journal/audit.ts';
-import { mask } from '../system/secrets.ts';
+import { maskedJson } from '../system/secrets.ts';
 import { sha256 } from '../text/hash.ts';
 import { readIfPresent, readRecord, writeRecord } from '../workspace/files.ts';
 import { type Ended, type Work, worktreeOf } from './engine.ts';
@@ -59,8 +59,5 @@ export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outc
     usage,
     outcome,
   };
-  writeFileSync(
-    join(dir, ATTEMPT_FILES.audit),
-    `${mask(JSON.stringify(audit, undefined, 2), engine.workspace.secrets)}\n`,
-  );
+  writeFileSync(join(dir, ATTEMPT_FILES.audit), `${maskedJson(audit, engine.workspace.secrets, 2)}\n`);
 }

@@ -63,6 +63,7 @@ function failed(work: Work, findings: Findings, error: unknown): Ended {
   return { ...ended, outcome: { kind: 'blocked', reason, fault: true } };
 }
 
+/** The journal masks too, but would miss a secret that the cut had halved. */
 function forTheRecord({ engine }: Work, outcome: Outcome): Outcome {
   if (!('reason' in outcome)) return outcome;
   const reason = mask(outcome.reason, engine.workspace.secrets);

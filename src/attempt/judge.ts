@@ -10,7 +10,7 @@ import type { FileChange } from '../git/changes.ts';
 import { git } from '../git/git.ts';
 import { validateJson } from '../loop/schema.ts';
 import type { Variables } from '../loop/variables.ts';
-import { mask } from '../system/secrets.ts';
+import { mask, maskedJson } from '../system/secrets.ts';
 import { someOf } from '../text/lists.ts';
 import { readRecord, writeWhole } from '../workspace/files.ts';
 import { checkHygiene } from '../workspace/hygiene.ts';
@@ -131,7 +131,7 @@ export async function undoForbidden(
   if (changes.length === 0) return false;
   const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', opening.before, now.tree]);
   writeFileSync(join(dir, 'undone.patch'), `${mask(patch, engine.workspace.secrets)}\n`);
-  writeWhole(join(dir, OUTCOME_FILE), mask(JSON.stringify(outcome), engine.workspace.secrets));
+  writeWhole(join(dir, OUTCOME_FILE), maskedJson(outcome, engine.workspace.secrets));
   await undoChanges(worktree, opening.before, changes);
   return true;
 }

@@ -9,6 +9,7 @@ import { catchUp } from '../landing/rebase.ts';
 import { follow } from '../landing/trunk.ts';
 import { render } from '../loop/render.ts';
 import type { Variables } from '../loop/variables.ts';
+import { mask } from '../system/secrets.ts';
 import { readRecord, writeRecord } from '../workspace/files.ts';
 import { leaseFor } from '../workspace/lease.ts';
 import { recentSnapshot } from '../workspace/snapshot.ts';
@@ -91,6 +92,7 @@ export function gateBasis({ engine, task }: Work, worktree: Leased, variables: (
     story: task.plan.kind === 'story' ? task.plan.key : undefined,
     boardKey: boardKeyOf(engine.definition, task),
     render: (template) => render(template, variables()),
+    mask: (text) => mask(text, engine.workspace.secrets),
     codeChanges: tooEarly,
     verify: tooEarly,
     shell: tooEarly,

@@ -58,7 +58,7 @@ export async function control({
 }: Assignment): Promise<RunState> {
   const { run, repo } = workspace;
   const clock = startAwakeClock();
-  const journal = openJournal(reading ?? readJournal(run.journal), clock.elapsed);
+  const journal = openJournal(reading ?? readJournal(run.journal), clock.elapsed, workspace.secrets);
   const { state } = journal;
   const definition = readDefinition(run);
   mkdirSync(run.inbox, { recursive: true });

@@ -25,6 +25,8 @@ export interface GateContext {
   boardKey: string | undefined;
   /** Fills in a Liquid template, such as a path in a check's arguments. */
   render(template: string): string;
+  /** Hides known secrets in a text that is to be noted or shortened. */
+  mask(text: string): string;
   /** Files other than BMAD's artifacts that differ from the tree after setup, or from the start of this attempt. */
   codeChanges(since: 'setup' | 'attempt'): Promise<Change[]>;
   /** Runs the project's tests, unless this code has been through them. */

@@ -15,6 +15,7 @@ export interface Companions {
 
 const TOOL_FOLDERS = ['_bmad', '.bmad', 'bmad', '.claude', '.agents', '.codex', '.husky/_'];
 const TOOL_FILES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', '.mcp.json'];
+const AGENT_SETTINGS = /(^|\/)(\.mcp|\.claude\/settings(\.local)?)\.json$/;
 const NEVER = ['.claude/worktrees', '.storyloop/runs'].map((folder) => `:(exclude,glob)**/${folder}/**`);
 
 export async function findCompanions({ top, prefix }: Repository, copy: string[]): Promise<Companions> {
@@ -87,6 +88,8 @@ export function isEnvFile(path: string): boolean {
   return /^\.env(\.|$)/.test(basename(path)) && !/\.(example|sample|template|dist|defaults|schema)$/.test(path);
 }
 
-export function envFileTexts({ top }: Repository, { files }: Companions): string[] {
-  return files.filter(isEnvFile).map((path) => readIfPresent(join(top, path))?.toString() ?? '');
+export function secretFileTexts({ top }: Repository, { files }: Companions): string[] {
+  return files
+    .filter((path) => isEnvFile(path) || AGENT_SETTINGS.test(path))
+    .map((path) => readIfPresent(join(top, path))?.toString() ?? '');
 }

@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Verdict } from '../gates/check.ts';
 import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
-import { git } from '../git/git.ts';
+import { fileAt, git, tryGit } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
 import { readIfPresent } from './files.ts';
 import type { Workspace } from './workspace.ts';
@@ -28,6 +28,7 @@ export async function checkHygiene(
   const faults = [
     ...unfit,
     ...new Set(changes.flatMap((change) => faultOf(workspace, worktree, change) ?? [])),
+    ...(await addedSecrets(workspace, worktree, changes)),
     ...conflicts
       .filter((path) => MARKER.test(readIfPresent(join(worktree.dir, path))?.toString() ?? ''))
       .map((path) => `${path} still has conflict markers. Resolve them.`),
@@ -56,6 +57,26 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   const size = lstatSync(join(dir, path), { throwIfNoEntry: false })?.size ?? 0;
   if (size <= LARGEST_NEW_FILE) return undefined;
   return `${path} has ${formatBytes(size)}, past the limit of ${formatBytes(LARGEST_NEW_FILE)} for a new file. ${remedy}`;
+}
+
+async function addedSecrets({ secrets }: Workspace, { dir, record }: Leased, changes: FileChange[]): Promise<string[]> {
+  // The first and last lines of a private key are the same in all of them.
+  const telling = secrets.map((secret) => secret.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a)));
+  const holds = (content: Buffer | undefined, secret: string): boolean => content?.includes(secret) ?? false;
+  const isNew = async (secret: string, path: string): Promise<boolean> =>
+    !holds(await fileAt(dir, record.lease.base, path), secret) &&
+    !(await tryGit(dir, ['grep', '-qF', '-f', '-', record.lease.base, '--'], { input: secret })).ok;
+  const faults = new Set<string>();
+  for (const { path } of secrets.length > 0 ? changes.filter(({ mode }) => mode.startsWith('100')) : []) {
+    const content = readIfPresent(join(dir, path));
+    for (const secret of telling.filter((each) => holds(content, each))) {
+      if (await isNew(secret, path))
+        faults.add(
+          `${path} holds the value of a secret, which would be committed. Read it from the environment instead.`,
+        );
+    }
+  }
+  return [...faults];
 }
 
 /** Edits inside a submodule miss the snapshot, and its commits exist only in this worktree. */

@@ -7,7 +7,7 @@ import { tryGit, userEnvironment } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { knownSecrets } from '../system/secrets.ts';
-import { type Companions, envFileTexts, findCompanions } from './companions.ts';
+import { type Companions, findCompanions, secretFileTexts } from './companions.ts';
 import { readIfPresent } from './files.ts';
 import { hasIgnoredArtifacts } from './ignored-artifacts.ts';
 import { openPool, type Pool } from './pool.ts';
@@ -48,7 +48,7 @@ export async function openWorkspace(basis: WorkspaceBasis): Promise<Workspace> {
     ...basis,
     pool: openPool(basis.repo),
     env,
-    secrets: knownSecrets(env, envFileTexts(basis.repo, companions)),
+    secrets: knownSecrets(env, secretFileTexts(basis.repo, companions)),
     companions,
     globalIgnores,
     carriesArtifacts,

@@ -33,6 +33,7 @@ function stepWith(gate, files = {}, overrides = {}) {
       storyFile: () => ({ path: STORY, exists: existsSync(join(dir, STORY)) }),
     },
     render: (template) => render(template, { story: { key: '1-1-a' }, epic: { id: '1' } }),
+    mask: (text) => text,
     codeChanges: async () => [],
     ...overrides,
   };

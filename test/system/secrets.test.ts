@@ -69,3 +69,27 @@ test.each(['\n', '\r\n', '\r'])('an .env file with %j line ends gives each of it
   const file = ['# local', 'API_KEY=first-Secret-1', 'DB_PASSWORD=second-Secret-2', ''].join(ending);
   expect(knownSecrets({}, [file])).toEqual(['first-Secret-1', 'second-Secret-2']);
 });
+
+test.each([
+  ['DB_PASSWORD', 'correcthorse', true],
+  ['PGPASSWORD', 'SWORDFISH', true],
+  ['JWT_SECRET', '83920174', true],
+  ['DB_PASSWORD', 'password', false],
+  ['DB_PASSWORD', 'testpassword', false],
+  ['DB_PASSWORD', '12345678', false],
+  ['PASSWORD_RESET_TTL', '86400000', false],
+  ['SORT_KEY', 'position', false],
+  ['AUTH_STRATEGY', 'magic-link', false],
+])('%s=%s is a secret: %s', (name, value, isSecret) => {
+  expect(knownSecrets({ [name]: value }, [])).toEqual(isSecret ? [value] : []);
+});
+
+test("reads env and headers in an agent's settings, and nothing else", () => {
+  const headers = { 'X-Api-Key': 'key-11111', Authorization: `Bearer $\{TOKEN}`, Accept: 'application/json' };
+  const settings = JSON.stringify({
+    key: 'not-this-1',
+    a: { headers, env: { A_TOKEN: 'tok-22222', N: 1 } },
+    env: null,
+  });
+  expect(knownSecrets({}, [`\uFEFF${settings}`, '{ broken'])).toEqual(['key-11111', 'tok-22222']);
+});

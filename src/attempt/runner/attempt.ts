@@ -6,11 +6,12 @@ import { createReader } from '../../agents/adapters.ts';
 import { takeLock } from '../../lock.ts';
 import { startAwakeClock } from '../../system/awake-clock.ts';
 import { newMark } from '../../system/process-tree.ts';
+import { maskedJson } from '../../system/secrets.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
 import { readBlocked } from './blocked.ts';
 import { FILES, hasBegun, replaceFile } from './folder.ts';
 import type { Assignment, ExitRecord, Job } from './job.ts';
-import { maskedJson, openRecorder } from './recorder.ts';
+import { openRecorder } from './recorder.ts';
 import type { Screen } from './screen.ts';
 import { openTui } from './tui.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { StreamReader } from '../../agents/adapter.ts';
 import { openLog } from '../../system/log-file.ts';
-import { mask } from '../../system/secrets.ts';
+import { mask, maskedJson } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
 import { FILES, replaceFile } from './folder.ts';
 import type { Assignment } from './job.ts';
@@ -68,9 +68,4 @@ export function openRecorder({ dir, job }: Assignment, reader: StreamReader, scr
     },
     stderrTail: () => stderrTail,
   };
-}
-
-/** Masks inside the strings, so that the result is JSON whatever the secrets are. */
-export function maskedJson(value: unknown, secrets: string[]): string {
-  return JSON.stringify(value, (_key, item) => (typeof item === 'string' ? mask(item, secrets) : item));
 }

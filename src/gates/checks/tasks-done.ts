@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Checkbox, readTasks } from '../../bmad/story-file.ts';
 import type { Remark } from '../../core/terms.ts';
-import type { Check } from '../check.ts';
+import type { Check, GateContext } from '../check.ts';
 import { bullets, clip, fail, firstOf } from '../evidence.ts';
 import { readStory } from '../story.ts';
 import { compareTasks } from '../task-names.ts';
@@ -13,17 +13,17 @@ export const tasksDone: Check<null> = {
   scopes: ['story'],
 
   note(_, context, { earlier }) {
-    const before = (earlier ?? []) as string[];
-    return [...before, ...compareTasks(before, textsOf(readTasks(readStory(context).text ?? ''))).added];
+    const before = ((earlier ?? []) as string[]).map(context.mask);
+    return [...before, ...compareTasks(before, textsOf(maskedTasks(readStory(context).text ?? '', context))).added];
   },
 
   judge(_, context, noted) {
     const { path, text } = readStory(context);
     if (text === undefined) return fail(`The story file ${path} does not exist.`, 'Put it back, with all its tasks.');
-    const tasks = readTasks(text);
+    const tasks = maskedTasks(text, context);
     if (noted === undefined && tasks.length === 0) return fail(`The story file ${path} has no tasks.`, 'Restore them.');
 
-    const { deleted } = compareTasks((noted ?? []) as string[], textsOf(tasks));
+    const { deleted } = compareTasks(((noted ?? []) as string[]).map(context.mask), textsOf(tasks));
     const open = tasks.filter((task) => !task.done && !task.deferred);
     const faults = [...deletionEvidence(deleted, path), ...openEvidence(open, path)];
     if (faults.length > 0) return fail(faults.join('\n'));
@@ -36,6 +36,15 @@ export const tasksDone: Check<null> = {
     return remarks.length > 0 ? { ok: true, remarks } : { ok: true };
   },
 };
+
+/** Both sides of the comparison are masked, so the notes need hold no secret. */
+function maskedTasks(story: string, { mask }: GateContext): Task[] {
+  return readTasks(story).map((task) => ({
+    ...task,
+    text: mask(task.text),
+    deferred: task.deferred && mask(task.deferred),
+  }));
+}
 
 function deletionEvidence(deleted: string[], path: string): string[] {
   if (deleted.length === 0) return [];

@@ -9,7 +9,7 @@ import { attemptDir, type RunPaths } from '../../journal/paths.ts';
 import { formatBytes } from '../../limits.ts';
 import { knownSecrets, mask } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
-import { envFileTexts, findCompanions } from '../../workspace/companions.ts';
+import { findCompanions, secretFileTexts } from '../../workspace/companions.ts';
 import { readRecord } from '../../workspace/files.ts';
 import type { AttemptDetail } from './model.ts';
 
@@ -90,5 +90,5 @@ function secretsOf(run: RunPaths): Promise<string[]> {
 
 async function findSecrets(run: RunPaths): Promise<string[]> {
   const repo = await openRepository(run.projectDir);
-  return knownSecrets(process.env, envFileTexts(repo, await findCompanions(repo, readDefinition(run).config.copy)));
+  return knownSecrets(process.env, secretFileTexts(repo, await findCompanions(repo, readDefinition(run).config.copy)));
 }

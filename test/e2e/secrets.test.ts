@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
+import { expect, test } from 'vitest';
+import { createSprint } from '../rig/sprint.ts';
+
+const KEY = 'sk-kite-0123456789';
+const env = { MY_API_KEY: KEY };
+const runFilesWith = (sprint, text) =>
+  globSync('**', { cwd: sprint.runDir(), absolute: true, ignore: ['artifacts', 'kept'] }).filter((file) =>
+    readFileSync(file, 'utf8').includes(text),
+  );
+
+test.each(['conf.js', 'old.js'])('a story that writes a known secret into %s is sent back', async (path) => {
+  const sprint = await createSprint({ env, files: { 'old.js': '' } });
+  sprint.puppet.on('dev', (call) => [call.work(), call.write(path, call.attempt === 1 ? `key = '${KEY}'` : 'key')]);
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls[2].prompt).toContain(`${path} holds the value of a secret`);
+  expect(sprint.puppet.calls[2].prompt).not.toContain(KEY);
+  expect(sprint.git('log', '-p')).not.toContain(KEY);
+});
+
+test('a value that the repository has already is no secret to guard', async () => {
+  const sprint = await createSprint({
+    env,
+    files: { '.gitignore': '.env\n', '.env.example': 'A_KEY=change-me-1\n', '.env': 'A_KEY=change-me-1\n', old: KEY },
+    config: { copy: ['.env'] },
+  });
+  sprint.puppet.on('dev', (call) => [call.work(), call.write('new', 'change-me-1'), call.write('old', `${KEY}\n2`)]);
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls).toHaveLength(3);
+});
+
+test("a secret in a task's text is in no output or record, not even in part, and the task still counts", async () => {
+  const sprint = await createSprint({ env, files: { '.gitignore': '_bmad-output\n' } });
+  const tasks = `- [ ] Register ${KEY} there (deferred: needs ${KEY})\n- [ ] ${'x'.repeat(485)} ${KEY} (deferred: no)\n`;
+  sprint.puppet.on('create', (call) => [call.work(), call.editStory((story) => story + tasks)]);
+  sprint.puppet.on('dev', (call) => {
+    call.editStory((story) => story.replace(tasks, ''));
+    call.work();
+    if (call.attempt > 1) call.editStory((story) => story + tasks);
+  });
+
+  const { all } = await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.calls[2].prompt).toMatch(/A task was deleted.*Register \[masked\] there/);
+  expect(all).toContain('Register [masked] there');
+  expect(runFilesWith(sprint, KEY.slice(0, 10))).toEqual([]);
+});
+
+test("passwords and the secrets in agents' settings are masked", async () => {
+  const sprint = await createSprint({ env: { DB_PASSWORD: 'correcthorse' } });
+  sprint.write('.mcp.json', JSON.stringify({ mcpServers: { a: { headers: { Authorization: 'Bearer tok-11111' } } } }));
+  sprint.write('.claude/settings.local.json', JSON.stringify({ env: { A_TOKEN: 'tok-22222' } }));
+  sprint.puppet.on('create', (call) => call.block('Is it correcthorse, tok-11111 or tok-22222?'));
+
+  await sprint.exits(3, 'run');
+
+  expect((await sprint.story('1-1-a')).reason).toContain('Is it [masked], [masked] or [masked]?');
+});
