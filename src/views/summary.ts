@@ -129,7 +129,7 @@ function remarkLines(tasks: TaskView[]): string[] {
       return found.map(({ name, text }) => `${name}, ${kind}: ${clip(text, 500)}`);
     }
     return [
-      `${found.length} are unverified, as there were no tests to run: ${clip(found.map(({ name }) => name).join(', '), 200)}`,
+      `${found.length} are unverified, as no tests were run: ${clip(found.map(({ name }) => name).join(', '), 200)}`,
     ];
   });
 }

@@ -23,6 +23,13 @@ export function checkBaseline(workspace: Workspace, commit: string, signal?: Abo
         fix: 'Commit its folder here, or have git ignore that folder, so that storyloop copies it.',
       });
     }
+    const { unrunTest } = worktree.record.lease.commands;
+    if (unrunTest !== undefined && workspace.config.verify === undefined) {
+      throw new UserError({
+        message: `No agent was started, as the project has tests, such as ${unrunTest}, and no command to run them was found.`,
+        fix: 'Give it as `verify: [<command>]` in .storyloop/config.yaml. With `verify: []`, stories land untested.',
+      });
+    }
     const verdict = await verify(workspace, worktree, await recentSnapshot(workspace, worktree), shell);
     if (!verdict.ok) {
       throw new UserError({

@@ -10,4 +10,6 @@ export interface ProjectCommands {
   verify: Command[];
   /** The manifests and lockfiles whose change calls for setup to run again. */
   setupInputs: string[];
+  /** Where `verify` is empty though the project has tests, one of their files. */
+  unrunTest?: string;
 }

@@ -7,6 +7,7 @@ import { sha256 } from '../text/hash.ts';
 import type { Command, ProjectCommands } from './commands.ts';
 import { isBuildOutput } from './detect/dependency-dirs.ts';
 import { DEPENDENCY_DIRS, detectCommands } from './detect/detect.ts';
+import { isClearlyTest } from './detect/test-files.ts';
 import { readIfPresent } from './files.ts';
 import { intactSetupFiles, noteSetupFiles } from './generated.ts';
 import { withIgnores, writeIgnores } from './ignores.ts';
@@ -27,9 +28,11 @@ export async function detectIn({ config }: Workspace, { projectDir }: Leased): P
   const files = existsSync(projectDir) ? splitNul(await git(projectDir, ['ls-files', '-z'])) : [];
   const detected = detectCommands(projectDir, files);
   const configured = (lines: string[] | undefined): Command[] | undefined => lines?.map((run) => ({ dir: '.', run }));
+  const verify = configured(config.verify) ?? detected.verify;
   return {
     setup: configured(config.setup) ?? detected.setup,
-    verify: configured(config.verify) ?? detected.verify,
+    verify,
+    unrunTest: verify.length === 0 ? files.find(isClearlyTest) : undefined,
     setupInputs: detected.setupInputs,
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CONFIG_FILE } from '../config/defaults.ts';
 import type { Remark } from '../core/terms.ts';
 import type { Verdict } from '../gates/check.ts';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
@@ -35,7 +36,10 @@ export async function verify(
   const remarks: Remark[] =
     ignored.length > 0 ? [...alterations, { kind: 'left out', text: leftOut(ignored) }] : alterations;
   if (commands.verify.length === 0) {
-    return { ok: true, remarks: [...remarks, { kind: 'unverified', text: 'The project has no tests to run.' }] };
+    const text = commands.unrunTest
+      ? `No command runs the project's tests, such as ${commands.unrunTest}. Set \`verify\` in ${CONFIG_FILE}.`
+      : 'The project has no tests to run.';
+    return { ok: true, remarks: [...remarks, { kind: 'unverified', text }] };
   }
   const proof = join(workspace.run.dir, 'verified', sha256(JSON.stringify([code, commands.verify])));
   if (existsSync(proof)) return { ok: true, remarks };

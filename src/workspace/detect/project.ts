@@ -30,7 +30,7 @@ export interface Ecosystem {
   testCommandText(name: string, text: string): string;
 }
 
-const NOT_A_PROJECT =
+export const NOT_A_PROJECT =
   /(^|\/)(\.[^/]+|_bmad[^/]*|bmad|node_modules|bower_components|venv|site-packages|vendor(ed)?|third[_-]?party|_*(test[_-]?)?fixtures?_*|test[_-]?data|examples?|samples?|templates?)\//i;
 
 export function openProject(root: string, tracked: string[]): Project {

@@ -1,4 +1,6 @@
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|cs|fs|vb|rb|java|kt|swift|php|dart|exs|c|cc|cpp|sh|bats|feature)$/;
+import { NOT_A_PROJECT } from './project.ts';
+
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|cs|fs|vb|rb|java|kt|scala|groovy|swift|php|dart|exs|c|cc|cpp|sh|bats|feature)$/;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[^/]*\.\w*tests?)\//i;
 const TEST_NAME = /[._-](test|spec|cy)\.\w+$|^test[_-]|^tests?\.\w+$|[a-z]Tests?\.\w+$/;
 const SUPPORT =
@@ -8,4 +10,13 @@ const SUPPORT =
 export function isTestFile(path: string): boolean {
   if (!CODE.test(path) || SUPPORT.test(path)) return false;
   return TEST_NAME.test(path.slice(path.lastIndexOf('/') + 1)) || TEST_FOLDER.test(path);
+}
+
+const SUITE = /(^|\/)(tests?|__tests__|Tests|[^/]*[a-z.]Tests?)\/|[._](test|spec)\.\w+$/;
+
+/** Whether the path is beyond doubt one of the project's own tests, and no stray script, sample or document. */
+export function isClearlyTest(path: string): boolean {
+  // Below that lie Java's packages, such as com/example.
+  const [place = ''] = path.split(/(?<=^|\/)src\/test\/(?:java|kotlin|scala|groovy)\//);
+  return isTestFile(path) && SUITE.test(path) && !NOT_A_PROJECT.test(place) && !/(^|\/)docs?\//.test(place);
 }
