@@ -14,6 +14,8 @@ export interface Findings {
   exit?: ExitRecord;
   trees?: Audit['trees'];
   checks: Judged[];
+  /** A fault has undone its changes, so its session would believe in what is gone. */
+  undone?: boolean;
 }
 
 const INPUTS_FILE = 'inputs.json';

@@ -53,7 +53,7 @@ async function dispatch(work: Work, tmp: string, findings: Findings): Promise<En
 
 function failed(work: Work, findings: Findings, error: unknown): Ended {
   if (isDiskFull(error)) throw error;
-  const ended = usageOf(work, findings.exit);
+  const ended = { ...usageOf(work, findings.exit), ...(findings.undone && { session: undefined }) };
   // A setup that was ended halfway has not failed.
   if (work.signal.aborted) return { ...ended, outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
   if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message, fault: true } };

@@ -18,7 +18,7 @@ import { runCommand } from '../workspace/setup.ts';
 import { changesSince, undoChanges } from '../workspace/snapshot.ts';
 import { verify } from '../workspace/verify.ts';
 import { codeOnly } from '../workspace/workspace.ts';
-import type { Leased, Snapshot } from '../workspace/worktree.ts';
+import { type Leased, type Snapshot, updateLease } from '../workspace/worktree.ts';
 import type { Work } from './engine.ts';
 import { shellContext } from './environment.ts';
 import { gateBasis, type Opening } from './opening.ts';
@@ -118,25 +118,44 @@ export function outcomeOfChecks(checks: Judged[], output?: Json): Outcome {
   return { kind: 'gate failed', reason: failures.map(({ evidence }) => evidence).join('\n\n') };
 }
 
-/** Takes back what a step was not allowed to change, keeping it as a patch. Returns whether there was any. */
-export async function undoForbidden(
-  { engine, step, progress, dir }: Work,
-  { worktree, opening, now }: Scene,
-  outcome: Outcome,
-): Promise<boolean> {
-  const onlyReads = step.access === 'read' || !canWrite(step.tools);
-  if (!onlyReads && !progress.rule.vouches) return false;
+export function mayNotChangeCode({ attempt, step, progress }: Work): boolean {
+  return !attempt.byHand && (onlyReads(step) || Boolean(progress.rule.vouches));
+}
+
+function onlyReads(step: Work['step']): boolean {
+  return step.access === 'read' || !canWrite(step.tools);
+}
+
+export async function forbiddenChanges(work: Work, { worktree, opening, now }: Scene): Promise<FileChange[]> {
+  if (!mayNotChangeCode(work)) return [];
   const all = await changesSince(worktree, opening.before, now);
-  const changes = onlyReads ? all : codeOnly(engine.workspace, all);
+  return onlyReads(work.step) ? all : codeOnly(work.engine.workspace, all);
+}
+
+/** Takes back what a step was not allowed to change, keeping it as a patch. Returns whether there was any. */
+export async function undoForbidden(work: Work, scene: Scene, outcome: Outcome): Promise<boolean> {
+  const { engine, dir } = work;
+  const { worktree, opening, now } = scene;
+  const changes = await forbiddenChanges(work, scene);
   if (changes.length === 0) return false;
   const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', opening.before, now.tree]);
   writeFileSync(join(dir, 'undone.patch'), `${mask(patch, engine.workspace.secrets)}\n`);
-  writeWhole(join(dir, OUTCOME_FILE), maskedJson(outcome, engine.workspace.secrets));
+  noteOutcome(work, outcome);
   await undoChanges(worktree, opening.before, changes);
   return true;
 }
 
+/** After a fault nothing says what the step has changed, so the worktree goes back to how it found it before its next use. */
+export function undoAllLater(work: Work, worktree: Leased, { before }: Opening): void {
+  noteOutcome(work, { kind: 'interrupted', reason: 'Its changes were undone after a fault.' });
+  updateLease(worktree, { restore: { tree: before } });
+}
+
 const OUTCOME_FILE = 'outcome.json';
+
+function noteOutcome({ engine, dir }: Work, outcome: Outcome): void {
+  writeWhole(join(dir, OUTCOME_FILE), maskedJson(outcome, engine.workspace.secrets));
+}
 
 /** Once the forbidden change is gone, judging the attempt again after a crash would pass it. */
 export function outcomeBeforeUndo({ dir }: Work): Outcome | undefined {

@@ -13,7 +13,16 @@ import { type Findings, noteInputs } from './audit.ts';
 import { canResume, outcomeOfExit } from './endings.ts';
 import type { Ended, Work } from './engine.ts';
 import { makeJob } from './job.ts';
-import { judge, outcomeBeforeUndo, outcomeOfChecks, type Scene, undoForbidden } from './judge.ts';
+import {
+  forbiddenChanges,
+  judge,
+  mayNotChangeCode,
+  outcomeBeforeUndo,
+  outcomeOfChecks,
+  type Scene,
+  undoAllLater,
+  undoForbidden,
+} from './judge.ts';
 import { removeLeftovers } from './leftovers.ts';
 import { open, openingOf, worktreeFor } from './opening.ts';
 import { readProgress } from './panes.ts';
@@ -23,13 +32,31 @@ import { variablesFor } from './variables.ts';
 
 /** An attempt at an agent step or a command step: a process in a pane, and then the gate. */
 export async function attemptStep(work: Work, tmp: string, findings: Findings): Promise<Ended> {
-  const { engine, attempt, task, step, progress } = work;
+  const { engine, task, progress } = work;
   const worktree = await worktreeFor(work, tmp);
   const variables = (): Variables => variablesFor(engine, task, progress, openingOf(work, progress.lastJudged)?.before);
   const opening = await open(work, worktree, tmp, variables);
+  try {
+    return await runAndJudge(work, { worktree, opening, variables }, findings);
+  } catch (error) {
+    // After a full disk this same attempt is picked up, and judged against its opening.
+    if (mayNotChangeCode(work) && !isDiskFull(error)) {
+      findings.undone = true;
+      await worktree.queue(() => undoAllLater(work, worktree, opening));
+    }
+    throw error;
+  }
+}
+
+async function runAndJudge(
+  work: Work,
+  { worktree, opening, variables }: Omit<Scene, 'now'>,
+  findings: Findings,
+): Promise<Ended> {
+  const { engine, attempt, step, progress } = work;
   if (!engine.panes.hasBegun(work.dir)) noteInputs(work);
   const hasAgent = !attempt.byHand && attempt.judges === undefined;
-  const exit = hasAgent ? await runInPane(work, worktree, tmp, variables, findings) : undefined;
+  const exit = hasAgent ? await runInPane(work, worktree, opening.tmp, variables, findings) : undefined;
   const settled = hasAgent ? outcomeOfExit(exit, step, engine.workspace.config.stallMs) : undefined;
   const judged =
     attempt.judges === undefined
@@ -41,11 +68,11 @@ export async function attemptStep(work: Work, tmp: string, findings: Findings): 
     const scene: Scene = { worktree, opening, now, variables };
     findings.trees = { before: opening.before, after: now.tree };
     const earlier = work.adopted ? outcomeBeforeUndo(work) : undefined;
-    const [outcome] = await Promise.all([
-      earlier ?? settled ?? judgeScene(work, scene, judged, findings),
-      keepSafe(work, scene),
-    ]);
-    const undone = !attempt.byHand && ((await undoForbidden(work, scene, outcome)) || earlier !== undefined);
+    const jobs = [earlier ?? settled ?? judgeScene(work, scene, judged, findings), keepSafe(work, scene)] as const;
+    // If one throws, the other must not be left at work in the worktree.
+    await Promise.allSettled(jobs);
+    const [outcome] = await Promise.all(jobs);
+    const undone = (await undoForbidden(work, scene, outcome)) || earlier !== undefined;
     const changedCode = !undone && (await changedVouchedCode(work, scene));
     const ended = { ...usageOf(work, exit), outcome, ...(changedCode && { changedCode }) };
     // A session that believes in changes which are gone would vouch for code that it has not seen.
@@ -113,8 +140,12 @@ async function changedVouchedCode({ engine, task }: Work, { worktree, opening, n
 }
 
 /** From here on, the work outlives whatever a later step or a wiped disk cache does to the worktree. */
-async function keepSafe({ engine, step }: Work, { worktree, opening, now }: Scene): Promise<void> {
-  if (step.access === 'read') return;
-  await keepArtifacts(engine.workspace, worktree);
-  if (now.tree !== opening.before) saveWorkSoon(engine.workspace, worktree, now.tree);
+async function keepSafe(work: Work, scene: Scene): Promise<void> {
+  const { workspace } = work.engine;
+  const { worktree, opening, now } = scene;
+  if (work.step.access === 'read') return;
+  await keepArtifacts(workspace, worktree);
+  // What is about to be undone must not come back from the work ref.
+  if (now.tree !== opening.before && (await forbiddenChanges(work, scene)).length === 0)
+    saveWorkSoon(workspace, worktree, now.tree);
 }
