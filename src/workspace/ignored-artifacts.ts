@@ -94,11 +94,22 @@ export interface Hop {
 /** What to write where both sides have changed a file; undefined leaves it for another time. */
 export type Resolver = (path: string, versions: Versions) => Buffer | undefined;
 
+/** The stamps of the pairs of files that were alike when last read. An idle run looks at all of them every few seconds. */
+const foundEqual = new Map<string, string | undefined>();
+/** The coarsest clock of a file system: within it, a file can change again and keep its time. */
+const SETTLED_AFTER_MS = 2000;
+
 /** Takes what `from` has changed since `base` over to `onto`. Doing it twice is as doing it once. */
 export function carryFiles(hop: Hop, paths: string[], resolve: Resolver = () => undefined): void {
   for (const path of paths) {
-    const [base, changed] = [readIfPresent(join(hop.base, path)), readIfPresent(join(hop.from, path))];
-    if (!changed || sameBytes(changed, base)) continue;
+    const [baseFile, fromFile] = [join(hop.base, path), join(hop.from, path)];
+    const stamp = stampOf([baseFile, fromFile]);
+    if (stamp !== undefined && foundEqual.get(fromFile + baseFile) === stamp) continue;
+    const [base, changed] = [readIfPresent(baseFile), readIfPresent(fromFile)];
+    if (!changed || sameBytes(changed, base)) {
+      foundEqual.set(fromFile + baseFile, stamp);
+      continue;
+    }
     const onto = readIfPresent(join(hop.onto, path));
     const untouched = !onto || sameBytes(onto, base) || sameBytes(onto, changed);
     const result = untouched ? changed : resolve(path, { base, changed, onto });
@@ -106,6 +117,12 @@ export function carryFiles(hop: Hop, paths: string[], resolve: Resolver = () => 
     if (!sameBytes(result, onto)) writeCopy(join(hop.onto, path), result, base !== undefined);
     writeCopy(join(hop.base, path), changed, base !== undefined);
   }
+}
+
+function stampOf(files: string[]): string | undefined {
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  if (stats.some((each) => !each || Date.now() - each.mtimeMs < SETTLED_AFTER_MS)) return undefined;
+  return stats.map((each) => `${each?.size} ${each?.mtimeMs} ${each?.ctimeMs}`).join();
 }
 
 /** First copies come by the hundred and replace nothing, so they are spared the flush. */
