@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ATTEMPT_FILES, type Audit } from '../journal/audit.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
+import type { Audit } from '../journal/audit.ts';
 import { maskedJson } from '../system/secrets.ts';
 import { sha256 } from '../text/hash.ts';
 import { readIfPresent, readRecord, writeRecord } from '../workspace/files.ts';
@@ -18,15 +19,13 @@ export interface Findings {
   undone?: boolean;
 }
 
-const INPUTS_FILE = 'inputs.json';
-
 /** Hashes the story file as the attempt finds it, since the attempt may change it. */
 export function noteInputs({ engine, task, dir }: Work): void {
   const projectDir = worktreeOf(engine, task)?.projectDir;
   if (task.plan.kind !== 'story' || !projectDir) return;
   const path = engine.workspace.tracker?.storyFile(projectDir, task.plan.key).path;
   const content = path && readIfPresent(join(projectDir, path));
-  if (content) writeRecord(join(dir, INPUTS_FILE), { [path]: sha256(content) });
+  if (content) writeRecord(join(dir, ATTEMPT_FILES.inputs), { [path]: sha256(content) });
 }
 
 export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outcome, usage }: Ended): void {
@@ -47,7 +46,7 @@ export function writeAudit(work: Work, { exit, trees, checks }: Findings, { outc
       prompt: prompt && sha256(prompt),
       inputs: {
         step: sha256(JSON.stringify(step)),
-        ...readRecord<object>(join(dir, INPUTS_FILE)),
+        ...readRecord<object>(join(dir, ATTEMPT_FILES.inputs)),
         ...Object.fromEntries(results),
       },
     },

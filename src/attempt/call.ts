@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { readInput } from '../limits.ts';
 import type { Variables } from '../loop/variables.ts';
 import type { Call } from '../workflow/call.ts';
@@ -25,7 +26,7 @@ export async function attemptCall(given: Work, tmp: string, findings: Findings):
   const work: Work = { ...given, step: { ...given.step, output: schema, access } };
   const shared = await worktreeFor({ ...work, task: engine.journal.state.script ?? task }, tmp);
   const worktree = isolated ? await isolatedWorktree(work, shared, tmp) : shared;
-  writeRecord(join(dir, 'opening.json'), { tmp, before: '', notes: [] } satisfies Opening);
+  writeRecord(join(dir, ATTEMPT_FILES.opening), { tmp, before: '', notes: [] } satisfies Opening);
   const variables = (): Variables & { input: object } => ({
     ...variablesFor(engine, task, progress),
     input: { prompt, isolated, role: roleOf(work, agentType) },

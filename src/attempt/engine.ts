@@ -4,6 +4,7 @@ import type { Progress } from '../agents/adapter.ts';
 import type { AttemptEnd } from '../core/events.ts';
 import { type Attempt, type StepState, stepOf, type Task, taskOf } from '../core/state.ts';
 import type { Json } from '../core/terms.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import type { Definition } from '../journal/definition.ts';
 import { attemptDir, safeName } from '../journal/paths.ts';
 import type { Journal } from '../journal/write.ts';
@@ -78,5 +79,5 @@ export function boardKeyOf({ epics }: Definition, { plan }: Task): string | unde
 }
 
 export function checksLog({ dir }: Pick<Work, 'dir'>): string {
-  return join(dir, 'checks.log');
+  return join(dir, ATTEMPT_FILES.checks);
 }

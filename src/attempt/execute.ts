@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Outcome } from '../core/events.ts';
 import type { StepRule } from '../core/graph.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { UserError } from '../problem.ts';
 import { assertDiskSpace, isDiskFull } from '../system/disk.ts';
 import { mask } from '../system/secrets.ts';
@@ -57,7 +58,7 @@ function failed(work: Work, findings: Findings, error: unknown): Ended {
   // A setup that was ended halfway has not failed.
   if (work.signal.aborted) return { ...ended, outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
   if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message, fault: true } };
-  const report = join(work.dir, 'fault.txt');
+  const report = join(work.dir, ATTEMPT_FILES.fault);
   writeFileSync(report, mask(String((error as Error).stack), work.engine.workspace.secrets));
   const reason = `storyloop could not go on with this step: ${(error as Error).message}\nDetails are in ${report}.`;
   return { ...ended, outcome: { kind: 'blocked', reason, fault: true } };

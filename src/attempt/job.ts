@@ -6,7 +6,7 @@ import { adapterFor, stubPaths } from '../agents/adapters.ts';
 import { checkMode } from '../agents/modes.ts';
 import type { AgentSettings } from '../config/config.ts';
 import { budgetLeft } from '../core/budget.ts';
-import { ATTEMPT_FILES } from '../journal/audit.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { isPersonThere } from '../journal/presence.ts';
 import type { Variables } from '../loop/variables.ts';
 import { UserError } from '../problem.ts';

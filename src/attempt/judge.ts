@@ -8,6 +8,7 @@ import type { GateContext, Verdict } from '../gates/check.ts';
 import { judgeGate } from '../gates/gate.ts';
 import type { FileChange } from '../git/changes.ts';
 import { git } from '../git/git.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { validateJson } from '../loop/schema.ts';
 import type { Variables } from '../loop/variables.ts';
 import { mask, maskedJson } from '../system/secrets.ts';
@@ -139,7 +140,7 @@ export async function undoForbidden(work: Work, scene: Scene, outcome: Outcome):
   const changes = await forbiddenChanges(work, scene);
   if (changes.length === 0) return false;
   const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', opening.before, now.tree]);
-  writeFileSync(join(dir, 'undone.patch'), `${mask(patch, engine.workspace.secrets)}\n`);
+  writeFileSync(join(dir, ATTEMPT_FILES.undone), `${mask(patch, engine.workspace.secrets)}\n`);
   noteOutcome(work, outcome);
   await undoChanges(worktree, opening.before, changes);
   return true;
@@ -151,13 +152,11 @@ export function undoAllLater(work: Work, worktree: Leased, { before }: Opening):
   updateLease(worktree, { restore: { tree: before } });
 }
 
-const OUTCOME_FILE = 'outcome.json';
-
 function noteOutcome({ engine, dir }: Work, outcome: Outcome): void {
-  writeWhole(join(dir, OUTCOME_FILE), maskedJson(outcome, engine.workspace.secrets));
+  writeWhole(join(dir, ATTEMPT_FILES.outcome), maskedJson(outcome, engine.workspace.secrets));
 }
 
 /** Once the forbidden change is gone, judging the attempt again after a crash would pass it. */
 export function outcomeBeforeUndo({ dir }: Work): Outcome | undefined {
-  return readRecord<Outcome>(join(dir, OUTCOME_FILE));
+  return readRecord<Outcome>(join(dir, ATTEMPT_FILES.outcome));
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Json } from '../core/terms.ts';
 import type { GateContext } from '../gates/check.ts';
 import { noteGate } from '../gates/gate.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { attemptDir } from '../journal/paths.ts';
 import { catchUp } from '../landing/rebase.ts';
 import { follow } from '../landing/trunk.ts';
@@ -27,7 +28,7 @@ export interface Opening {
 
 export function openingOf({ engine, attempt }: Work, id: number | undefined): Opening | undefined {
   if (id === undefined) return undefined;
-  return readRecord<Opening>(join(attemptDir(engine.workspace.run, { ...attempt, id }), 'opening.json'));
+  return readRecord<Opening>(join(attemptDir(engine.workspace.run, { ...attempt, id }), ATTEMPT_FILES.opening));
 }
 
 /** The attempt's private folder. It is under the system's, as the sandboxes put sockets there and their paths must be short. */
@@ -63,7 +64,7 @@ export async function open(work: Work, worktree: Leased, tmp: string, variables:
   const start = { earlier: lastNotes(work), fresh: attempt.fresh && !attempt.byHand };
   const notes = inherited?.notes ?? noteGate(step.gate, gateBasis(work, worktree, variables), start);
   const opening: Opening = { tmp, before: (attempt.byHand && inherited?.before) || now.tree, notes };
-  writeRecord(join(work.dir, 'opening.json'), opening);
+  writeRecord(join(work.dir, ATTEMPT_FILES.opening), opening);
   return opening;
 }
 

@@ -1,14 +1,6 @@
 import type { Outcome } from '../core/events.ts';
 import type { AgentChoice, Usage } from '../core/terms.ts';
 
-/** The files in an attempt's folder that views read. */
-export const ATTEMPT_FILES = {
-  prompt: 'prompt.md',
-  output: 'output.log',
-  progress: 'progress.json',
-  audit: 'audit.json',
-} as const;
-
 /** `audit.json`: the record of one attempt, with known secrets masked. */
 export interface Audit {
   task: string;

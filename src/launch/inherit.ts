@@ -6,6 +6,7 @@ import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { undelivered } from '../core/standing.ts';
 import { stepsWith, type Task } from '../core/state.ts';
 import { hasUnvouchedCode } from '../core/tasks.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { type Definition, readDefinition } from '../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -119,7 +120,7 @@ function notesOf({ run, state }: EarlierRun, task: Task, loop: Loop): Definition
   const gateOf = ({ steps }: Loop, id: string): string => JSON.stringify(steps.find((step) => step.id === id)?.gate);
   const notes = { ...earlier.notes[task.plan.key] };
   for (const attempt of task.attempts.flatMap((id) => state.attempts.get(id) ?? [])) {
-    const opening = readRecord<Opening>(join(attemptDir(run, attempt), 'opening.json'));
+    const opening = readRecord<Opening>(join(attemptDir(run, attempt), ATTEMPT_FILES.opening));
     if (opening) notes[attempt.step] = opening.notes;
   }
   return Object.fromEntries(Object.entries(notes).filter(([id]) => gateOf(earlier.loop, id) === gateOf(loop, id)));

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FILES, requestStop } from '../attempt/runner/folder.ts';
+import { requestStop } from '../attempt/runner/folder.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { isErrand, runPaths } from '../journal/paths.ts';
 import { isLocked } from '../lock.ts';
 import { release } from '../workspace/lease.ts';
@@ -31,7 +32,7 @@ export async function sweepErrands(pool: Pool, projectDir: string): Promise<void
 /** An agent outlives its controller, and must be gone before its worktree is lent again. Returns whether it is. */
 async function endAttempts(folder: string): Promise<boolean> {
   const dirs = (existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name));
-  const isRunning = (dir: string): boolean => isLocked(join(dir, FILES.lock));
+  const isRunning = (dir: string): boolean => isLocked(join(dir, ATTEMPT_FILES.lock));
   for (const dir of dirs.filter(isRunning)) requestStop(dir);
   for (let waited = 0; waited < PATIENCE_MS && dirs.some(isRunning); waited += 25) await sleep(25);
   return !dirs.some(isRunning);

@@ -2,13 +2,12 @@ import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Attempt } from '../core/state.ts';
-import { ATTEMPT_FILES, type Audit } from '../journal/audit.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
+import type { Audit } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { oneLine, plain } from '../text/plain.ts';
 import { readIfPresent } from '../workspace/files.ts';
 import { formatClock, formatCost, formatDuration, joined } from './format.ts';
-
-const CHECKS_LOG = 'checks.log';
 
 /** An attempt as `logs --json` gives it. */
 export function attemptRecord(run: RunPaths, attempt: Attempt): object {
@@ -21,7 +20,7 @@ export function attemptRecord(run: RunPaths, attempt: Attempt): object {
     outcome: end?.outcome ?? null,
     checks: checksIn(dir),
     output: readIfPresent(join(dir, ATTEMPT_FILES.output))?.toString() ?? '',
-    checksOutput: readIfPresent(join(dir, CHECKS_LOG))?.toString() ?? '',
+    checksOutput: readIfPresent(join(dir, ATTEMPT_FILES.checks))?.toString() ?? '',
   };
 }
 
@@ -34,7 +33,7 @@ export async function* attemptText(
   const dir = attemptDir(run, attempt);
   const { task, step, number, agent, startedAt } = attempt;
   yield `── ${oneLine(joined(' · ', `${task} ${step}`, `attempt ${number}`, agent?.name, formatClock(startedAt)))}\n`;
-  const [output, checks] = [tail(join(dir, ATTEMPT_FILES.output)), tail(join(dir, CHECKS_LOG))];
+  const [output, checks] = [tail(join(dir, ATTEMPT_FILES.output)), tail(join(dir, ATTEMPT_FILES.checks))];
   let last = output;
   do {
     for (const log of [output, checks]) {

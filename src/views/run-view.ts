@@ -8,7 +8,7 @@ import { isComplete, type Standing, standingOf, undelivered } from '../core/stan
 import { type RunState, type Spending, stepsWith, type Task } from '../core/state.ts';
 import type { Budget, Json, Remark } from '../core/terms.ts';
 import { clip } from '../gates/evidence.ts';
-import { ATTEMPT_FILES } from '../journal/audit.ts';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { oneLine } from '../text/plain.ts';
 import { type Explanation, explain } from './explain.ts';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { UserError } from '../problem.ts';
 import { writeRecord } from './files.ts';
 import { digestsOf } from './generated.ts';
@@ -46,5 +47,9 @@ export function checkBaseline(workspace: Workspace, commit: string, signal?: Abo
 
 /** For commands that run on no task's behalf. */
 export function unattributed({ run }: Workspace, signal?: AbortSignal): ShellContext {
-  return { variables: ({ slot }) => ({ STORYLOOP_SLOT: String(slot) }), signal, logFile: join(run.dir, 'checks.log') };
+  return {
+    variables: ({ slot }) => ({ STORYLOOP_SLOT: String(slot) }),
+    signal,
+    logFile: join(run.dir, ATTEMPT_FILES.checks),
+  };
 }

@@ -1,20 +1,13 @@
-import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
-export function readIfPresent(file: string): Buffer | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
-}
+export { readIfPresent, readRecord } from '../system/read-file.ts';
 
 /** Nobody ever reads half of it. An existing file keeps its mode. */
 export function writeWhole(file: string, content: Buffer | string): void {
   mkdirSync(dirname(file), { recursive: true });
   writeFileAtomic.sync(file, content);
-}
-
-export function readRecord<Value>(file: string): Value | undefined {
-  const bytes = readIfPresent(file);
-  return bytes && JSON.parse(bytes.toString());
 }
 
 export function writeRecord(file: string, value: unknown): void {

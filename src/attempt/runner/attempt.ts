@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Ending, StreamReader } from '../../agents/adapter.ts';
 import { createReader } from '../../agents/adapters.ts';
+import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { takeLock } from '../../lock.ts';
 import { startAwakeClock } from '../../system/awake-clock.ts';
 import { newMark } from '../../system/process-tree.ts';
 import { maskedJson } from '../../system/secrets.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
 import { readBlocked } from './blocked.ts';
-import { FILES, hasBegun, replaceFile } from './folder.ts';
+import { hasBegun, replaceFile } from './folder.ts';
 import type { Assignment, ExitRecord, Job } from './job.ts';
 import { openRecorder } from './recorder.ts';
 import type { Screen } from './screen.ts';
@@ -33,14 +34,15 @@ export async function runAttempt(assignment: Assignment, setting: Setting): Prom
   const { dir, job } = assignment;
   const unlock = await claim(dir);
   if (!unlock) return;
-  if (!hasBegun(dir)) replaceFile(join(dir, FILES.exit), maskedJson(await runAgent(assignment, setting), job.secrets));
+  if (!hasBegun(dir))
+    replaceFile(join(dir, ATTEMPT_FILES.exit), maskedJson(await runAgent(assignment, setting), job.secrets));
   unlock();
 }
 
 async function claim(dir: string): Promise<(() => void) | undefined> {
   // Whoever asks whether the lock is held also holds it, for an instant.
   for (; !hasBegun(dir); await sleep(2)) {
-    const unlock = takeLock(join(dir, FILES.lock));
+    const unlock = takeLock(join(dir, ATTEMPT_FILES.lock));
     if (unlock) return unlock;
   }
   return undefined;
@@ -84,7 +86,7 @@ async function runAgent(assignment: Assignment, { screen, signal: dismissal }: S
     const now = clock.elapsed();
     const over = reader.isOver();
     if (!over) busyAt = now;
-    if (existsSync(join(dir, FILES.stop))) return 'stop';
+    if (existsSync(join(dir, ATTEMPT_FILES.stop))) return 'stop';
     if (tui ? tui.isDone(over) : now - busyAt >= LINGER_MS) return 'lingering';
     if (!over && isSpent(job, reader)) return 'budget';
     if (now >= job.timeoutMs) return over ? 'lingering' : 'timeout';
@@ -99,7 +101,7 @@ async function runAgent(assignment: Assignment, { screen, signal: dismissal }: S
   dismissal.addEventListener('abort', dismissed);
   if (dismissal.aborted) dismissed();
   const mark = newMark();
-  replaceFile(join(dir, FILES.begun), mark);
+  replaceFile(join(dir, ATTEMPT_FILES.begun), mark);
   check();
   const ticker = setInterval(() => {
     hearTui();

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { watch } from 'chokidar';
 import type { Progress } from '../../agents/adapter.ts';
+import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { isLocked } from '../../lock.ts';
 import { endTree } from '../../system/process-tree.ts';
-import { FILES, hasBegun, readExit, readProgress } from './folder.ts';
+import { hasBegun, readExit, readProgress } from './folder.ts';
 import type { ExitRecord } from './job.ts';
 
 export interface Listeners {
@@ -26,19 +27,19 @@ export async function follow(dir: string, following: Following): Promise<ExitRec
   await waitForRunner(dir, following);
   const record = readExit(dir);
   // Only the mark is trusted: any pid from back then may be a stranger's by now.
-  if (!record && hasBegun(dir)) await endTree({ mark: readFileSync(join(dir, FILES.begun), 'utf8') });
+  if (!record && hasBegun(dir)) await endTree({ mark: readFileSync(join(dir, ATTEMPT_FILES.begun), 'utf8') });
   return record;
 }
 
 export function isAtWork(dir: string): boolean {
-  return readExit(dir) === undefined && isLocked(join(dir, FILES.lock));
+  return readExit(dir) === undefined && isLocked(join(dir, ATTEMPT_FILES.lock));
 }
 
 function waitForRunner(dir: string, { on, signal, answered }: Following): Promise<void> {
   let starting = answered !== undefined;
   // `begun` is read before the lock: a runner that has begun holds the lock until it has written the record, or died.
   const isOver = (): boolean =>
-    readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !isLocked(join(dir, FILES.lock)));
+    readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !isLocked(join(dir, ATTEMPT_FILES.lock)));
 
   return new Promise((resolve, reject) => {
     if (signal.aborted) return;
@@ -65,7 +66,7 @@ function waitForRunner(dir: string, { on, signal, answered }: Following): Promis
       stop();
     };
     const ignored = (path: string): boolean =>
-      path !== dir && ![FILES.progress, FILES.exit].some((name) => name === basename(path));
+      path !== dir && ![ATTEMPT_FILES.progress, ATTEMPT_FILES.exit].some((name) => name === basename(path));
     // If the system has no watches left, the slow re-read is enough.
     const watcher = watch(dir, { depth: 0, ignored })
       .on('all', look)

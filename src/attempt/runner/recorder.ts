@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { StreamReader } from '../../agents/adapter.ts';
+import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { openLog } from '../../system/log-file.ts';
 import { mask, maskedJson } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
-import { FILES, replaceFile } from './folder.ts';
+import { replaceFile } from './folder.ts';
 import type { Assignment } from './job.ts';
 import type { Screen } from './screen.ts';
 
@@ -20,8 +21,8 @@ const STDERR_TAIL_SIZE = 4096;
 const ACTIVITY_EVERY_MS = 500;
 
 export function openRecorder({ dir, job }: Assignment, reader: StreamReader, screen: Screen): Recorder {
-  const stream = openLog(join(dir, FILES.stream));
-  const output = openLog(join(dir, FILES.output));
+  const stream = openLog(join(dir, ATTEMPT_FILES.stream));
+  const output = openLog(join(dir, ATTEMPT_FILES.output));
   let stderrTail = '';
   let saved = { text: '', at: -Infinity, session: undefined as string | undefined, usage: '' };
 
@@ -40,7 +41,7 @@ export function openRecorder({ dir, job }: Assignment, reader: StreamReader, scr
     if (!(next.session !== saved.session || when === 'now' || (when === 'due' && due))) return;
     const text = maskedJson(progress, job.secrets);
     if (text === saved.text) return;
-    replaceFile(join(dir, FILES.progress), text);
+    replaceFile(join(dir, ATTEMPT_FILES.progress), text);
     saved = { ...next, text };
   };
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { AgentRequest, Environment } from '../../agents/adapter.ts';
 import { stepToTakeOver } from '../../core/requests.ts';
 import { attemptOf, type RunState, type Task } from '../../core/state.ts';
+import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
 import { readRecord } from '../../workspace/files.ts';
 import { type Leased, recordFile, type WorktreeRecord } from '../../workspace/worktree.ts';
@@ -22,7 +23,6 @@ export interface Seat {
   lease: { name: string; file: string };
 }
 
-const SEAT_FILE = 'seat.json';
 const GIT_FILES = ['.git-ignores', '.git-config'];
 
 export function saveSeat({ engine, attempt, dir }: Work, worktree: Leased, request: AgentRequest): void {
@@ -34,7 +34,7 @@ export function saveSeat({ engine, attempt, dir }: Work, worktree: Leased, reque
     files: Object.fromEntries(GIT_FILES.map((name) => [name, readFileSync(join(request.place.tmp, name), 'utf8')])),
     lease: { name: worktree.record.lease.name, file: recordFile(worktree) },
   };
-  writeFileSync(join(dir, SEAT_FILE), JSON.stringify(seat), { mode: 0o600 });
+  writeFileSync(join(dir, ATTEMPT_FILES.seat), JSON.stringify(seat), { mode: 0o600 });
 }
 
 /** The seat of the last agent at the step to take over, with its session. Undefined if its worktree is gone. */
@@ -42,7 +42,7 @@ export function findSeat(run: RunPaths, state: RunState, task: Task): Seat | und
   const attempts = task.attempts.map((id) => attemptOf(state, id)).reverse();
   const step = stepToTakeOver(state, task)?.rule.id;
   for (const attempt of [...attempts.filter((each) => each.step === step), ...attempts]) {
-    const seat = readRecord<Seat>(join(attemptDir(run, attempt), SEAT_FILE));
+    const seat = readRecord<Seat>(join(attemptDir(run, attempt), ATTEMPT_FILES.seat));
     if (!seat) continue;
     if (readRecord<WorktreeRecord>(seat.lease.file)?.lease?.name !== seat.lease.name) return undefined;
     return { ...seat, request: { ...seat.request, resume: attempt.end?.session } };

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { Attempt } from '../../core/state.ts';
 import { tryGit } from '../../git/git.ts';
 import { openRepository } from '../../git/repository.ts';
-import { ATTEMPT_FILES, type Audit } from '../../journal/audit.ts';
+import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
+import type { Audit } from '../../journal/audit.ts';
 import { readDefinition } from '../../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
 import { formatBytes } from '../../limits.ts';
@@ -37,7 +38,7 @@ export async function readDetail(run: RunPaths, attempt: Attempt, limit = TEXT_L
     ...verdict,
     prompt: read(ATTEMPT_FILES.prompt),
     transcript: read(ATTEMPT_FILES.output),
-    tests: read('checks.log'),
+    tests: read(ATTEMPT_FILES.checks),
     diff: trees && (await readDiff(run, trees, limit)),
   };
 }

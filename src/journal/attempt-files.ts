@@ -1,0 +1,21 @@
+/** The files in an attempt's folder. */
+export const ATTEMPT_FILES = {
+  opening: 'opening.json',
+  inputs: 'inputs.json',
+  prompt: 'prompt.md',
+  seat: 'seat.json',
+  /** Held by the runner from before `begun` exists until after `exit` does. */
+  lock: 'runner.lock',
+  /** Made before the agent starts, and only once. It holds the mark of the agent's processes. */
+  begun: 'begun',
+  stop: 'stop',
+  stream: 'stream.jsonl',
+  output: 'output.log',
+  progress: 'progress.json',
+  exit: 'exit.json',
+  checks: 'checks.log',
+  undone: 'undone.patch',
+  outcome: 'outcome.json',
+  fault: 'fault.txt',
+  audit: 'audit.json',
+} as const;
