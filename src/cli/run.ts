@@ -73,6 +73,6 @@ async function create(ready: Ready, creation: Creation, { json }: Output): Promi
 
 export function describeTests(tests: string[]): string {
   if (tests.length === 0)
-    return 'No tests were found. Stories count as unverified until one adds them, or `verify` is set.';
+    return 'There is no test command. Stories count as unverified until one adds tests, or `verify` names a command.';
   return oneLine(`The tests pass before any change: ${tests.join('; ')}`);
 }

@@ -27,7 +27,11 @@ export function lessLitter(worktree: Leased, paths: string[]): string[] {
 /** What the tests must run without: the task's ignored work, and whatever lies where they write themselves. */
 export async function listUncommitted(workspace: Workspace, worktree: Leased): Promise<string[]> {
   const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const paths = withoutMereParents(splitNul(await git(worktree.dir, [...withIgnores(worktree), ...list])));
+  const paths = apartFromCopies(
+    workspace,
+    worktree,
+    splitNul(await git(worktree.dir, [...withIgnores(worktree), ...list])),
+  );
   const given = [...worktree.record.lease.excluded, ...workspace.companions.folders.map((folder) => `${folder}/`)];
   const isGiven = (path: string): boolean => given.some((each) => holds(each, path) || holds(path, each));
   const isPaperwork = (path: string): boolean =>
@@ -56,8 +60,23 @@ function holds(folder: string, path: string): boolean {
   return folder === path || (folder.endsWith('/') && `${path}/`.startsWith(folder));
 }
 
+/** Git names an ignored folder as a whole. One that holds copies of the user's files is opened, to tell the rest from them. */
+export function apartFromCopies({ companions }: Workspace, { dir }: Leased, listed: string[]): string[] {
+  const copies = new Set(companions.files);
+  const holdsCopies = (path: string): boolean =>
+    path.endsWith('/') &&
+    !companions.folders.includes(path.slice(0, -1)) &&
+    companions.files.some((file) => file.startsWith(path));
+  const open = (path: string): string[] => {
+    if (!holdsCopies(path)) return copies.has(path) ? [] : [path];
+    const entries = readdirSync(join(dir, path), { withFileTypes: true });
+    return entries.flatMap((entry) => open(`${path}${entry.name}${entry.isDirectory() ? '/' : ''}`));
+  };
+  return withoutMereParents(listed).flatMap(open);
+}
+
 /** Git also names a folder that merely holds nothing but ignored things. */
-export function withoutMereParents(paths: string[]): string[] {
+function withoutMereParents(paths: string[]): string[] {
   return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)));
 }
 

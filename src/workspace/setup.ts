@@ -11,7 +11,7 @@ import { isClearlyTest } from './detect/test-files.ts';
 import { readIfPresent } from './files.ts';
 import { intactSetupFiles, noteSetupFiles } from './generated.ts';
 import { withIgnores, writeIgnores } from './ignores.ts';
-import { byProductsIn, withoutMereParents } from './left-out.ts';
+import { apartFromCopies, byProductsIn } from './left-out.ts';
 import type { Workspace } from './workspace.ts';
 import { type Leased, updateLease } from './worktree.ts';
 
@@ -57,7 +57,7 @@ export async function ensureSetup(
   const earlier = record.setup?.made ?? [];
   record.setup = { fingerprint: '', code, made: earlier, digests: record.setup?.digests ?? {} };
   updateLease(worktree, {});
-  const before = new Set(await listUntracked(worktree));
+  const before = new Set(await listUntracked(workspace, worktree));
   for (const command of setup) {
     const result = await runCommand(workspace, worktree, command, shell);
     if (result.ok) continue;
@@ -66,7 +66,7 @@ export async function ensureSetup(
       fix: 'Make that command work, or give the right ones as `setup: [...]` in .storyloop/config.yaml.',
     });
   }
-  const made = (await listUntracked(worktree)).filter((path) => !before.has(path) || earlier.includes(path));
+  const made = (await listUntracked(workspace, worktree)).filter((path) => !before.has(path) || earlier.includes(path));
   record.setup = { fingerprint: wanted, code, made, digests: {} };
   noteSetupFiles(worktree, byProductsIn(workspace, worktree));
   updateLease(worktree, {});
@@ -75,11 +75,11 @@ export async function ensureSetup(
 }
 
 /** Ignored and dependency folders as a whole; other files one by one, since a story may add to their folder. */
-async function listUntracked(worktree: Leased): Promise<string[]> {
+async function listUntracked(workspace: Workspace, worktree: Leased): Promise<string[]> {
   const dependencies = DEPENDENCY_DIRS.map((name) => `--exclude=${name}/`);
   const list = [...withIgnores(worktree), 'ls-files', '-z', '--others', '--exclude-standard', ...dependencies];
   const lists = await Promise.all([git(worktree.dir, list), git(worktree.dir, [...list, '--ignored', '--directory'])]);
-  return withoutMereParents(lists.flatMap(splitNul));
+  return apartFromCopies(workspace, worktree, lists.flatMap(splitNul));
 }
 
 export function runCommand(

@@ -8,7 +8,7 @@ const detecting = (options) => createSprint({ ...options, config: { verify: unde
 test("npm's placeholder is no test", async () => {
   const sprint = await detecting({ files: { 'package.json': manifest('echo "Error: no test specified" && exit 1') } });
 
-  expect((await sprint.exits(0, 'doctor')).stdout).toContain('No tests were found');
+  expect((await sprint.exits(0, 'doctor')).stdout).toContain('There is no test command');
 });
 
 test('a watcher runs once, and its failure counts', async () => {

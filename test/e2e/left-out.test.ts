@@ -41,6 +41,20 @@ test('what a story wrote that no commit takes is put before the reviewer, named,
   expect(sprint.read('AGENTS.md')).toBe('mine\n');
 });
 
+test("in an ignored folder, a story's file is told from the copies and from what setup made", async () => {
+  const config = {
+    copy: ['local/keys/mine.txt'],
+    setup: ['echo made > local/made.txt'],
+    verify: ['test -e local/keys/mine.txt && test -e local/made.txt && test ! -e local/keys/theirs.txt'],
+  };
+  const sprint = await createSprint({ files: { '.gitignore': 'local/\n', 'local/keys/mine.txt': 'mine\n' }, config });
+  sprint.puppet.on('dev', (call) => [call.work(), call.write('local/keys/theirs.txt', 'theirs\n')]);
+
+  await sprint.exits(0, 'run');
+
+  expect((await sprint.story('1-1-a')).remarks.at(-1).text).toMatch(/^Not in the commit: local\/keys\/theirs.txt\. /);
+});
+
 test('a tracked file that the tests rewrite is no change, neither for dev nor for the reviewer', async () => {
   const board = { 'epic-1': 'in-progress', '1-1-a': 'review', '1-2-b': 'backlog' };
   const files = { 'db.txt': '0\n', [`${ARTIFACTS}/1-1-a.md`]: '# Story\n\n- [x] Write it\n' };

@@ -38,7 +38,7 @@ export const tasksDone: Check<null> = {
 };
 
 /** Both sides of the comparison are masked, so the notes need hold no secret. */
-function maskedTasks(story: string, { mask }: GateContext): Task[] {
+function maskedTasks(story: string, { mask }: GateContext): Checkbox[] {
   return readTasks(story).map((task) => ({
     ...task,
     text: mask(task.text),
