@@ -43,7 +43,7 @@ export async function makeJob(work: Work, worktree: Leased, tmp: string, variabl
     cwd: worktree.projectDir,
     input,
     timeoutMs: step.timeoutMs,
-    budget: settings && budgetLeft(engine.journal.state, work.task),
+    budget: settings && { own: budgetLeft(engine.journal.state, work.task), purse: engine.workspace.run.purse },
     stallMs: settings && config.stallMs,
     secrets,
   };

@@ -5,7 +5,7 @@ import { git, isAncestor } from '../git/git.ts';
 import { prepareToLandArtifacts } from '../landing/artifacts.ts';
 import { commitStaged, trailer } from '../landing/commit.ts';
 import { tryOnTip } from '../landing/rebase.ts';
-import { advance, follow } from '../landing/trunk.ts';
+import { advance, followUser } from '../landing/trunk.ts';
 import { gateHas, runsTests } from '../loop/loop.ts';
 import { render } from '../loop/render.ts';
 import { someOf } from '../text/lists.ts';
@@ -61,7 +61,7 @@ async function land(landing: Landing): Promise<Outcome> {
     return { kind: 'passed', commit: landedAlready, remarks };
   }
 
-  await follow(trunk);
+  await followUser(trunk);
   const trial = await tryOnTip(workspace, worktree, trunk.landed, boardKeyOf(definition, work.task), finished);
   markDone(work, worktree);
   const outcome = trial.conflicts.length > 0 ? conflict(work, trial) : await checkAndCommit(landing);

@@ -7,7 +7,7 @@ import { noteGate } from '../gates/gate.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { attemptDir } from '../journal/paths.ts';
 import { catchUp } from '../landing/rebase.ts';
-import { follow } from '../landing/trunk.ts';
+import { followUser } from '../landing/trunk.ts';
 import { render } from '../loop/render.ts';
 import type { Variables } from '../loop/variables.ts';
 import { mask } from '../system/secrets.ts';
@@ -51,7 +51,7 @@ export async function open(work: Work, worktree: Leased, tmp: string, variables:
   if (recorded) return recorded;
 
   // The user may have mended on their branch just what the task was set aside for.
-  if (attempt.catchUp && task.attempts.length > 1) await engine.trunk.queue(() => follow(engine.trunk));
+  if (attempt.catchUp && task.attempts.length > 1) await engine.trunk.queue(() => followUser(engine.trunk));
   const now = await worktree.queue(async () => {
     if (attempt.catchUp && isAlone(work)) {
       await catchUp(workspace, worktree, engine.trunk.landed, boardKeyOf(engine.definition, task));

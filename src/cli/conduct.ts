@@ -1,5 +1,5 @@
 import { loadConfig } from '../config/load.ts';
-import { type Assignment, control } from '../controller/controller.ts';
+import { type Commission, control } from '../controller/controller.ts';
 import { lockRun } from '../controller/locks.ts';
 import { exitCodeOf } from '../core/standing.ts';
 import type { RunState } from '../core/state.ts';
@@ -29,11 +29,11 @@ export function onInterrupt(): AbortSignal {
 
 /** Controls a run in this process, showing it as it goes. The caller holds the repository's lock. */
 export async function conduct(
-  assignment: Omit<Assignment, 'watchers'>,
+  commission: Omit<Commission, 'watchers'>,
   { json }: Output,
   onStarted?: () => void,
 ): Promise<RunState> {
-  const { run } = assignment.workspace;
+  const { run } = commission.workspace;
   const unlock = await lockRun(run);
   try {
     // An errand is one question, and the person who asked it is waiting.
@@ -44,7 +44,7 @@ export async function conduct(
       terminalView(json ? process.stderr : process.stdout),
     ];
     const started = (): object => onStarted?.() ?? {};
-    return await control({ ...assignment, watchers: [...watchers, started] });
+    return await control({ ...commission, watchers: [...watchers, started] });
   } finally {
     unlock();
   }

@@ -1,6 +1,6 @@
 import { checkModes } from '../agents/modes.ts';
 import { parseAgentFlags, parseBudgetFlags, stepRoutesFirst } from '../config/flags.ts';
-import type { Assignment } from '../controller/controller.ts';
+import type { Commission } from '../controller/controller.ts';
 import { lockRepository } from '../controller/locks.ts';
 import type { Request } from '../core/events.ts';
 import type { Settings } from '../core/graph.ts';
@@ -86,7 +86,7 @@ async function openBranch(repo: Repository, run: RunPaths, name: string): Promis
 export async function takeUp(
   repo: Repository,
   run: RunPaths,
-  purpose: Pick<Assignment, 'request' | 'reading'>,
+  purpose: Pick<Commission, 'request' | 'reading'>,
   output: Output,
   onStarted?: () => void,
 ): Promise<RunState> {

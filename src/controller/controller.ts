@@ -23,8 +23,9 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { type Alarm, openAlarm } from './alarm.ts';
 import { type Chores, startChores } from './chores.ts';
 import { prepareStep } from './prepare.ts';
+import { keepPurse } from './purse.ts';
 
-export interface Assignment {
+export interface Commission {
   workspace: Workspace;
   /** What this controller was started to do, such as resume. */
   request?: Request;
@@ -55,7 +56,7 @@ export async function control({
   watchers,
   checkOutput,
   interrupt,
-}: Assignment): Promise<RunState> {
+}: Commission): Promise<RunState> {
   const { run, repo } = workspace;
   const clock = startAwakeClock();
   const journal = openJournal(reading ?? readJournal(run.journal), clock.elapsed, workspace.secrets);
@@ -124,6 +125,7 @@ export async function control({
 async function workUntilOver(control: Control, interrupt: AbortSignal): Promise<void> {
   const { engine, alarm, inHand } = control;
   const { journal, workspace } = engine;
+  const updatePurse = keepPurse(engine);
   for (;;) {
     takeRequests(workspace.run, journal);
     if (interrupt.aborted && journal.state.halt?.kind !== 'stopped') journal.append({ type: 'stopped' });
@@ -131,6 +133,7 @@ async function workUntilOver(control: Control, interrupt: AbortSignal): Promise<
     if (decision.over) return;
     journal.append(...decision.prepare.map((step) => prepareStep(engine, step)));
     journal.append(...decision.start.map((start) => ({ type: 'attempt-started' as const, ...start })));
+    updatePurse();
     for (const { id } of decision.start) launch(control, attemptOf(journal.state, id), false);
     for (const id of decision.stop) inHand.get(id)?.stop.abort();
     await alarm.wait(decision.wakeAt);

@@ -1,5 +1,5 @@
 import type { RunState, Spending, Task } from './state.ts';
-import type { Budget, Usage } from './terms.ts';
+import type { Allowance, Budget, Usage } from './terms.ts';
 
 /** What the journal does not hold: the clocks, and what running attempts have used so far. */
 export interface Moment {
@@ -39,15 +39,20 @@ function capReached(budget: Budget, spent: Spending): keyof Budget | undefined {
   return (['usd', 'tokens', 'ms'] as const).find((cap) => spent[cap] >= (budget[cap] ?? Number.POSITIVE_INFINITY));
 }
 
+export function runBudgetLeft({ settings, spent }: RunState): Allowance {
+  return leftOf([settings.budget, spent]);
+}
+
 /** What is left of the tightest dollar cap and the tightest token cap on a task. */
-export function budgetLeft(state: RunState, task: Task): Pick<Budget, 'usd' | 'tokens'> {
+export function budgetLeft(state: RunState, task: Task): Allowance {
   const storyBudget = task.plan.kind === 'story' ? state.plan.storyBudget : {};
-  const leftOf = (cap: 'usd' | 'tokens'): number | undefined => {
-    const left = Math.min(
-      (state.settings.budget[cap] ?? Number.POSITIVE_INFINITY) - state.spent[cap],
-      (storyBudget[cap] ?? Number.POSITIVE_INFINITY) - task.spentSinceRetry[cap],
-    );
+  return leftOf([state.settings.budget, state.spent], [storyBudget, task.spentSinceRetry]);
+}
+
+function leftOf(...accounts: [Budget, Spending][]): Allowance {
+  const least = (cap: keyof Allowance): number | undefined => {
+    const left = Math.min(...accounts.map(([budget, spent]) => (budget[cap] ?? Number.POSITIVE_INFINITY) - spent[cap]));
     return Number.isFinite(left) ? left : undefined;
   };
-  return { usd: leftOf('usd'), tokens: leftOf('tokens') };
+  return { usd: least('usd'), tokens: least('tokens') };
 }

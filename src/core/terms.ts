@@ -41,3 +41,6 @@ export interface Remark {
   kind: 'deferred task' | 'deferred finding' | 'unverified' | 'tests altered' | 'left out' | 'verdict';
   text: string;
 }
+
+/** The part of a budget that an agent's usage is held to. */
+export type Allowance = Pick<Budget, 'usd' | 'tokens'>;

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Assignment, say, scriptPath, setStoryStatus, today } from './script.ts';
+import { type Cue, say, scriptPath, setStoryStatus, today } from './script.ts';
 
 interface Probe {
   claim: string;
@@ -14,25 +14,25 @@ interface Probe {
 const HEADING = '### Review Findings';
 
 /** The probes are prepared but the verdict is not: they run against the code in the worktree. */
-export async function review(assignment: Assignment): Promise<void> {
-  const { file, probes }: { file: string; probes: Probe[] } = await load(scriptPath(assignment.key, 'review.js'));
+export async function review(cue: Cue): Promise<void> {
+  const { file, probes }: { file: string; probes: Probe[] } = await load(scriptPath(cue.key, 'review.js'));
   const code = await load(file);
   let approved = true;
   for (const probe of probes) {
     const holds = probe.holds(code);
     await say(`${holds ? 'Holds' : 'FAILS'}: ${probe.claim}.`);
     if (holds) continue;
-    record(assignment, `${probe.finding} [${file}]`, probe.minor === true);
+    record(cue, `${probe.finding} [${file}]`, probe.minor === true);
     if (!probe.minor) approved = false;
   }
-  await setStoryStatus(assignment, approved ? 'done' : 'in-progress');
+  await setStoryStatus(cue, approved ? 'done' : 'in-progress');
 }
 
 function load<Exports>(file: string): Promise<Exports> {
   return import(pathToFileURL(file).href);
 }
 
-function record({ key, board, storyFile }: Assignment, finding: string, minor: boolean): void {
+function record({ key, board, storyFile }: Cue, finding: string, minor: boolean): void {
   const line = minor ? `- [x] [Review][Defer] ${finding}\n` : `- [ ] [Review][Patch] ${finding}\n`;
   const story = readFileSync(storyFile, 'utf8');
   if (story.includes(line)) return;

@@ -6,7 +6,7 @@ import { packagePath } from '../installation.ts';
 /** Long enough to follow in a pane, short enough for the sprint to take about ten seconds. */
 const PAUSE_MS = 90;
 
-export interface Assignment {
+export interface Cue {
   key: string;
   board: string;
   storyFile: string;
@@ -34,7 +34,7 @@ export function setBoardStatus(board: string, key: string, status: Status): void
   edit(board, (text) => text.replace(new RegExp(`^( +${key}: )\\S+`, 'm'), `$1${status}`));
 }
 
-export async function setStoryStatus({ key, board, storyFile }: Assignment, status: Status): Promise<void> {
+export async function setStoryStatus({ key, board, storyFile }: Cue, status: Status): Promise<void> {
   edit(storyFile, (text) => text.replace(/^Status: .*/m, `Status: ${status}`));
   setBoardStatus(board, key, status);
   await say(`Set ${key} to ${status}.`);

@@ -16,6 +16,7 @@ export interface RunPaths {
   /** Locked by whoever may write the journal. */
   writerLock: string;
   inbox: string;
+  purse: string;
   attempts: string;
 }
 
@@ -35,6 +36,7 @@ export function runPaths(projectDir: string, id: string, subfolder = ''): RunPat
     stateDocument: join(dir, 'state.md'),
     writerLock: join(dir, 'writer'),
     inbox: join(dir, 'inbox'),
+    purse: join(dir, 'purse.json'),
     attempts: join(dir, 'attempts'),
   };
 }

@@ -63,7 +63,7 @@ export async function advance(trunk: Trunk, commit: string): Promise<void> {
 }
 
 /** Puts the run's tip on top of the user's, whatever they have done to their branch. The caller has its turn. */
-export async function follow(trunk: Trunk): Promise<BranchTip | Obstacle> {
+export async function followUser(trunk: Trunk): Promise<BranchTip | Obstacle> {
   const { workspace, landed, delivered } = trunk;
   const { branch } = trunk.journal.state.settings;
   const [user] = await Promise.all([
@@ -123,7 +123,7 @@ function asFailure(error: unknown): Replayed {
 export function synchronise(trunk: Trunk): Promise<void> {
   return trunk.queue(async () => {
     const { journal, workspace } = trunk;
-    const user = await follow(trunk);
+    const user = await followUser(trunk);
     const tasks = undelivered(journal.state).map(({ plan }) => plan.key);
     if (tasks.length === 0) return;
     const obstacle = await deliverTo(trunk, user);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readExit, readProgress } from '../../src/attempt/runner/folder.ts';
 import { apiError, usageLimit } from '../rig/model-server.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { until } from '../rig/sprint.ts';
@@ -106,5 +107,28 @@ describe.each([
     await sprint.exits(3, 'resume');
 
     expect(sprint.attempts('dev').map(({ end }) => end.outcome.reason)).toEqual(['The budget ran out.']);
+  });
+
+  test('keeps to one cap together with another while the controller is dead', async () => {
+    const sprint = await realSprint(readyForDev('1-1-a', '1-2-b'));
+    const controller = sprint.cli('run', '--agent', agent, '--budget', '0.15Mtok');
+    const attempts = () =>
+      readdirSync(join(sprint.runDir(), 'attempts')).map((name) => join(sprint.runDir(), 'attempts', name));
+    const afterTheKill = async () => {
+      await until(() => expect(sprint.requests()).toHaveLength(2));
+      controller.kill('SIGKILL');
+      await controller;
+      return BIG;
+    };
+    const afterTheOther = async () => {
+      await until(() => expect(attempts().some((dir) => readProgress(dir)?.usage.tokens >= 100_000)).toBe(true));
+      return BIG;
+    };
+    sprint.script('1-1-a dev', afterTheKill, { hang: true });
+    sprint.script('1-2-b dev', afterTheOther, { hang: true });
+
+    await controller;
+    await until(() => expect(attempts().map((dir) => readExit(dir)?.endedBy)).toContain('budget'));
+    await sprint.exits(3, 'resume');
   });
 });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ending, StreamReader } from '../../agents/adapter.ts';
+import type { Ending } from '../../agents/adapter.ts';
 import { createReader } from '../../agents/adapters.ts';
 import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { takeLock } from '../../lock.ts';
@@ -11,7 +11,8 @@ import { maskedJson } from '../../system/secrets.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
 import { readBlocked } from './blocked.ts';
 import { hasBegun, replaceFile } from './folder.ts';
-import type { Assignment, ExitRecord, Job } from './job.ts';
+import type { Assignment, ExitRecord } from './job.ts';
+import { watchSpending } from './purse.ts';
 import { openRecorder } from './recorder.ts';
 import type { Screen } from './screen.ts';
 import { openTui } from './tui.ts';
@@ -52,6 +53,7 @@ async function runAgent(assignment: Assignment, { screen, signal: dismissal }: S
   const { dir, job } = assignment;
   const reader = createReader(job.reader);
   const recorder = openRecorder(assignment, reader, screen);
+  const isSpent = watchSpending(assignment, reader);
   const clock = startAwakeClock();
   const tui = job.tui && openTui(job, job.tui, clock);
   const startedAt = Date.now();
@@ -88,7 +90,7 @@ async function runAgent(assignment: Assignment, { screen, signal: dismissal }: S
     if (!over) busyAt = now;
     if (existsSync(join(dir, ATTEMPT_FILES.stop))) return 'stop';
     if (tui ? tui.isDone(over) : now - busyAt >= LINGER_MS) return 'lingering';
-    if (!over && isSpent(job, reader)) return 'budget';
+    if (!over && isSpent()) return 'budget';
     if (now >= job.timeoutMs) return over ? 'lingering' : 'timeout';
     return !over && now - heardAt >= (job.stallMs ?? Infinity) ? 'stall' : undefined;
   };
@@ -145,11 +147,4 @@ async function runAgent(assignment: Assignment, { screen, signal: dismissal }: S
     blocked: readBlocked(job),
     report,
   };
-}
-
-function isSpent({ budget = {} }: Job, reader: StreamReader): boolean {
-  const { usd = Infinity, tokens = Infinity } = budget;
-  if (Math.min(usd, tokens) === Infinity) return false;
-  const { usage } = reader.progress();
-  return usage.usd >= usd || usage.tokens >= tokens;
 }

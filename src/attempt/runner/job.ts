@@ -1,5 +1,5 @@
 import type { AgentReport, Environment, ProcessExit, ReaderSpec, TuiSpec } from '../../agents/adapter.ts';
-import type { Budget } from '../../core/terms.ts';
+import type { Allowance } from '../../core/terms.ts';
 
 /** What the runner in a pane is to do. It holds secrets, so it reaches the runner through a socket and is never on disk. */
 export interface Job {
@@ -15,8 +15,8 @@ export interface Job {
   /** Set if the process gets the pane for its own interface. */
   tui?: TuiSpec;
   timeoutMs: number;
-  /** The most that the attempt may use. The controller watches the budget too, but it may be down. */
-  budget?: Pick<Budget, 'usd' | 'tokens'>;
+  /** The most that the attempt may use, and the file of the run's purse. The controller watches the budget too, but it may be down. */
+  budget?: { own: Allowance; purse: string };
   /** How long the process may be silent; no limit if undefined. */
   stallMs?: number;
   /** Values to mask in all that is shown or kept. */

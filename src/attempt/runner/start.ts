@@ -28,7 +28,7 @@ const MOST_CHECKS = 240;
 
 /** Starts a runner in a hidden window. Undefined if it ends, or hangs, before it has connected. */
 export async function startRunner(socket: string, program: string): Promise<Runner | undefined> {
-  const address = `${privateFolder()}/${randomUUID()}`;
+  const address = `${socketFolder()}/${randomUUID()}`;
   const server = createServer().listen(address);
   let timer: NodeJS.Timeout | undefined;
   try {
@@ -51,7 +51,7 @@ export async function startRunner(socket: string, program: string): Promise<Runn
 }
 
 /** Under /tmp, like tmux's own sockets, since the path of a socket may have only about 100 bytes. */
-function privateFolder(): string {
+function socketFolder(): string {
   const uid = process.getuid?.();
   const folder = `/tmp/storyloop-sockets-${uid}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
