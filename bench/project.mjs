@@ -25,6 +25,8 @@ export function timed(argv, options) {
   );
 }
 
+export const linesOf = (file) => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : []);
+
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -90,7 +92,6 @@ export function sprintProject(stories, { files = {}, scripts = {}, verify = 'tru
         .at(-1),
       'journal.jsonl',
     );
-  const linesOf = (file) => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : []);
   return {
     ...project,
     start,

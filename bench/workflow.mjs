@@ -1,11 +1,11 @@
 // The cost of a script's calls, with an agent that answers at once.
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { loadavg, tmpdir } from 'node:os';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI } from './project.mjs';
+import { CLI, linesOf, scratchRepository } from './project.mjs';
 
 const SCRIPTS = {
   sequence: "const all = []; for (let i = 0; i < args; i++) all.push(await agent('item ' + i)); return all",
@@ -28,11 +28,10 @@ const CASES = {
 };
 
 /** Calls in sequence, calls queued at once, and a resume after a kill at nine tenths of them. */
-export async function measureWorkflow({ calls = 1000, cli = CLI, cases = Object.keys(CASES) } = {}) {
+export async function measureWorkflow(calls = 1000) {
   const figures = { calls };
-  for (const name of cases) {
-    const [script, measure] = CASES[name];
-    const found = await inProject(cli, script, (project) => measure(project, calls));
+  for (const [name, [script, measure]] of Object.entries(CASES)) {
+    const found = await inProject(script, (project) => measure(project, calls));
     figures[name] = { ...found, load: round(loadavg()[0]) };
   }
   return figures;
@@ -64,24 +63,20 @@ async function measureResume(project, calls) {
   return { finishedAtKill, repeated, msToNextCall: next.at - resumedAt, peakMb: project.peakMb() };
 }
 
-async function inProject(cli, body, measure) {
-  const home = mkdtempSync(join(tmpdir(), 'sl-bench-'));
-  const cwd = join(home, 'project');
-  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', TMUX_TMPDIR: home };
+async function inProject(body, measure) {
   const agents = { instant: { command: ['sh', '-c', 'grep ^item | tee -a "$HOME/prompts"'] } };
-  mkdirSync(join(cwd, '.storyloop'), { recursive: true });
-  writeFileSync(join(cwd, '.storyloop/config.yaml'), JSON.stringify({ agents, routes: [{ use: ['instant'] }] }));
-  writeFileSync(join(cwd, 'bench.js'), `export const meta = { name: 'bench' }\n${body}`);
-  writeFileSync(join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
+  const {
+    root: home,
+    dir: cwd,
+    env,
+    remove,
+  } = scratchRepository(() => ({
+    '.storyloop/config.yaml': JSON.stringify({ agents, routes: [{ use: ['instant'] }] }),
+    'bench.js': `export const meta = { name: 'bench' }\n${body}`,
+  }));
   writeFileSync(join(home, 'sampler.mjs'), SAMPLER);
-  execFileSync('sh', ['-c', 'git init -q -b main && git add -A && git commit -qm start'], { cwd, env });
 
-  const lines = (...path) =>
-    existsSync(join(home, ...path))
-      ? readFileSync(join(home, ...path), 'utf8')
-          .split('\n')
-          .slice(0, -1)
-      : [];
+  const lines = (...path) => linesOf(join(home, ...path));
   const runs = 'project/.storyloop/runs';
   const project = {
     lines,
@@ -89,10 +84,10 @@ async function inProject(cli, body, measure) {
     samples: () => lines('samples').map((line) => line.split(',').map(Number)),
     peakMb: () => round(Math.max(...project.samples().map(([, , kb]) => kb)) / 1024),
     start: (...args) =>
-      spawn(process.execPath, ['--import', join(home, 'sampler.mjs'), cli, ...args], { cwd, env, stdio: 'ignore' }),
+      spawn(process.execPath, ['--import', join(home, 'sampler.mjs'), CLI, ...args], { cwd, env, stdio: 'ignore' }),
     async finish(calls, ...args) {
       const [code] = await once(project.start(...args), 'close');
-      const { result = [] } = JSON.parse(execFileSync(process.execPath, [cli, 'status', '--json'], { cwd, env }));
+      const { result = [] } = JSON.parse(execFileSync(process.execPath, [CLI, 'status', '--json'], { cwd, env }));
       if (code !== 0 || result.filter((text, i) => text === `item ${i}`).length !== calls)
         throw new Error(`storyloop ${args[0]} exited with ${code}, or gave a wrong result.`);
     },
@@ -100,10 +95,7 @@ async function inProject(cli, body, measure) {
   try {
     return await measure(project);
   } finally {
-    const sockets = join(home, `tmux-${process.getuid()}`);
-    for (const name of existsSync(sockets) ? readdirSync(sockets) : [])
-      spawnSync('tmux', ['-S', join(sockets, name), 'kill-server']);
-    rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+    remove();
   }
 }
 

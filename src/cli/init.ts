@@ -5,9 +5,10 @@ import { CONFIG_FILE } from '../config/defaults.ts';
 import { CONFIG_TEMPLATE } from '../config/template.ts';
 import { packagePath, programPath } from '../installation.ts';
 import { UserError } from '../problem.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { sha256 } from '../text/hash.ts';
 import { plain } from '../text/plain.ts';
-import { readIfPresent, writeWhole } from '../workspace/files.ts';
+import { writeWhole } from '../workspace/files.ts';
 import { print, printJson } from './report.ts';
 
 type Action = 'created' | 'updated' | 'unchanged' | 'kept';

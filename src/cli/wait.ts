@@ -6,11 +6,11 @@ import { taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
 import { findRun } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { type Follower, followRun } from '../views/follow.ts';
 import { joined } from '../views/format.ts';
 import { progressLine, tally } from '../views/progress.ts';
 import { nameOf, needsPerson, viewRun } from '../views/run-view.ts';
-import { readIfPresent } from '../workspace/files.ts';
 import { print } from './report.ts';
 import { printStatus } from './status.ts';
 

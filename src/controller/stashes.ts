@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Event } from '../core/events.ts';
 import type { Repository } from '../git/repository.ts';
-import { readIfPresent } from '../workspace/files.ts';
+import { readIfPresent } from '../system/read-file.ts';
 
 /**
  * All worktrees share one stash list, so a `git stash pop` in one takes the user's entry.

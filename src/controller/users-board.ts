@@ -6,8 +6,8 @@ import { isClosed } from '../bmad/status.ts';
 import type { Sprint, Tracker } from '../bmad/tracker.ts';
 import type { Event } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { shellWord } from '../text/plain.ts';
-import { readIfPresent } from '../workspace/files.ts';
 
 /** An editor may write a file in several goes, and a board that is half there must not drop the rest. */
 const SETTLED_AFTER_MS = 150;

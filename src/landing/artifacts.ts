@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Finished, Versions } from '../bmad/tracker.ts';
-import { readIfPresent, writeWhole } from '../workspace/files.ts';
+import { readIfPresent } from '../system/read-file.ts';
+import { writeWhole } from '../workspace/files.ts';
 import { artifactCopies, carryFiles, listCopies, listIgnoredArtifacts } from '../workspace/ignored-artifacts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { baseCopies, type Leased } from '../workspace/worktree.ts';

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, QUIET_GIT } from '../git/git.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { runShell } from '../system/shell.ts';
 import { plain } from '../text/plain.ts';
-import { readIfPresent } from '../workspace/files.ts';
 import type { ShellContext } from '../workspace/setup.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Leased } from '../workspace/worktree.ts';

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
 import type { BranchTip } from '../git/repository.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
-import { readIfPresent, writeRecord } from '../workspace/files.ts';
+import { writeRecord } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Intent, intentFile, settle, stageFrom } from './delivery-intent.ts';
 

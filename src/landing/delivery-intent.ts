@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { changesBetween } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
 import { removeLocksLeftAt } from '../git/stale-locks.ts';
-import { readIfPresent, readRecord } from '../workspace/files.ts';
+import { readIfPresent, readRecord } from '../system/read-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeOrRemove } from './apply.ts';
 import { sharedFilesOf } from './replay.ts';

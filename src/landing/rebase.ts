@@ -4,7 +4,7 @@ import type { Finished } from '../bmad/tracker.ts';
 import { changesBetween } from '../git/changes.ts';
 import { isAncestor, tryGit } from '../git/git.ts';
 import { unlessDamaged } from '../problem.ts';
-import { readIfPresent } from '../workspace/files.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { listIgnoredArtifacts, receiveArtifacts } from '../workspace/ignored-artifacts.ts';
 import { detectIn } from '../workspace/setup.ts';
 import { attachAt, checkOut, recentSnapshot, restoreTree, snapshot, undoChanges } from '../workspace/snapshot.ts';

@@ -12,7 +12,7 @@ import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { runRefs } from '../landing/refs.ts';
 import type { Loop } from '../loop/loop.ts';
 import type { Problem } from '../problem.ts';
-import { readRecord } from '../workspace/files.ts';
+import { readRecord } from '../system/read-file.ts';
 import { keptArtifacts } from '../workspace/ignored-artifacts.ts';
 import { workRef } from '../workspace/worktree.ts';
 import type { EarlierRun, Leftovers } from './leftovers.ts';

@@ -4,8 +4,8 @@ import type { RunPlan } from '../core/graph.ts';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Problem } from '../problem.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { type Companions, isEnvFile } from '../workspace/companions.ts';
-import { readIfPresent } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const LOCAL_DATABASE =

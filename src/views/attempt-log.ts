@@ -5,8 +5,8 @@ import type { Attempt } from '../core/state.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import type { Audit } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { oneLine, plain } from '../text/plain.ts';
-import { readIfPresent } from '../workspace/files.ts';
 import { formatClock, formatCost, formatDuration, joined } from './format.ts';
 
 /** An attempt as `logs --json` gives it. */

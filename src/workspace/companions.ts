@@ -4,7 +4,7 @@ import { CONFIG_FILE } from '../config/defaults.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { UserError } from '../problem.ts';
-import { readIfPresent } from './files.ts';
+import { readIfPresent } from '../system/read-file.ts';
 
 /** Untracked files of the checkout that a worktree needs in order to work like it. Paths are from the top. */
 export interface Companions {

@@ -2,8 +2,6 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
-export { readIfPresent, readRecord } from '../system/read-file.ts';
-
 /** Nobody ever reads half of it. An existing file keeps its mode. */
 export function writeWhole(file: string, content: Buffer | string): void {
   mkdirSync(dirname(file), { recursive: true });

@@ -4,7 +4,7 @@ import type { Verdict } from '../gates/check.ts';
 import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
 import { fileAt, git, tryGit } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
-import { readIfPresent } from './files.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
 

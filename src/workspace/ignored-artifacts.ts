@@ -4,7 +4,8 @@ import { globSync } from 'tinyglobby';
 import type { Tracker, Versions } from '../bmad/tracker.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { RunPaths } from '../journal/paths.ts';
-import { readIfPresent, sameBytes, writeWhole } from './files.ts';
+import { readIfPresent } from '../system/read-file.ts';
+import { sameBytes, writeWhole } from './files.ts';
 import type { Workspace, WorkspaceBasis } from './workspace.ts';
 import { baseCopies, type Leased } from './worktree.ts';
 

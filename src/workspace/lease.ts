@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { git, isAncestor, resolveCommit } from '../git/git.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
-import { readIfPresent } from './files.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { keepArtifacts } from './ignored-artifacts.ts';
 import { bringBack } from './left-out.ts';
 import { giveBack, leasedAs, type Pool, takeWorktree } from './pool.ts';

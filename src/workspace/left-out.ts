@@ -2,9 +2,10 @@ import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSy
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { git, splitNul } from '../git/git.ts';
+import { readIfPresent } from '../system/read-file.ts';
 import { isByProduct } from './detect/dependency-dirs.ts';
 import { marksProject } from './detect/detect.ts';
-import { readIfPresent, sameBytes } from './files.ts';
+import { sameBytes } from './files.ts';
 import { isAsGenerated } from './generated.ts';
 import { withIgnores } from './ignores.ts';
 import { isCode, type Workspace } from './workspace.ts';

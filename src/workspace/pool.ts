@@ -5,8 +5,9 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { git } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { safeName } from '../journal/paths.ts';
+import { readRecord } from '../system/read-file.ts';
 import { sha256 } from '../text/hash.ts';
-import { readRecord, writeRecord } from './files.ts';
+import { writeRecord } from './files.ts';
 import { type Lease, type Leased, recordFile, type Worktree, type WorktreeRecord } from './worktree.ts';
 
 /** A project's worktrees. They lie outside it, where its test runner will not find them. */

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git/git.ts';
+import { readIfPresent, readRecord } from '../system/read-file.ts';
 import { copyCompanions } from './companions.ts';
 import { DEPENDENCY_DIRS } from './detect/dependency-dirs.ts';
-import { readIfPresent, readRecord, writeWhole } from './files.ts';
+import { writeWhole } from './files.ts';
 import { intactSetupFiles } from './generated.ts';
 import { receiveArtifacts, restoreArtifacts } from './ignored-artifacts.ts';
 import { exactPattern, writeIgnores } from './ignores.ts';

@@ -2,7 +2,8 @@ import { mkdtempSync, readFileSync, utimesSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readIfPresent, writeWhole } from '../../src/workspace/files.ts';
+import { readIfPresent } from '../../src/system/read-file.ts';
+import { writeWhole } from '../../src/workspace/files.ts';
 import { carryFiles } from '../../src/workspace/ignored-artifacts.ts';
 import { removeFolder } from '../rig/remove.ts';
 

@@ -5,7 +5,7 @@ import { stepToTakeOver } from '../../core/requests.ts';
 import { attemptOf, type RunState, type Task } from '../../core/state.ts';
 import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
-import { readRecord } from '../../workspace/files.ts';
+import { readRecord } from '../../system/read-file.ts';
 import { type Leased, recordFile, type WorktreeRecord } from '../../workspace/worktree.ts';
 import type { Work } from '../engine.ts';
 

@@ -8,10 +8,10 @@ import type { Audit } from '../../journal/audit.ts';
 import { readDefinition } from '../../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
 import { formatBytes } from '../../limits.ts';
+import { readRecord } from '../../system/read-file.ts';
 import { knownSecrets, mask } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
 import { findCompanions, secretFileTexts } from '../../workspace/companions.ts';
-import { readRecord } from '../../workspace/files.ts';
 import type { AttemptDetail } from './model.ts';
 
 /** The most that is shown of each of an attempt's texts. */
