@@ -14,7 +14,11 @@ async function parkedSprint() {
   const sprint = await createSprint({
     env: { PAYMENT_API_KEY: SECRET },
     config: { verify: ['test ! -e broken || { echo "in-$(echo tests) at $PWD"; exit 1; }'] },
-    files: { '_bmad-output/planning-artifacts/epics.md': `## Epic 1: Kites\n\n### Story 1.1: ${TITLE}\n\nText.\n` },
+    files: {
+      '_bmad-output/planning-artifacts/epics.md': `## Epic 1: Kites\n\n### Story 1.1: ${TITLE}\n\nText.\n`,
+      // With a secret that is new to the repository, the story would be sent back before its tests.
+      'committed.txt': SECRET,
+    },
   });
   sprint.puppet.on('dev', (call) => {
     call.work();
