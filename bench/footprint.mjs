@@ -7,9 +7,16 @@ import { numbered, sprintProject } from './project.mjs';
 const field = (pid, name) =>
   Number(new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
 
+/** With that of its children, ended or not: git is started by shells that stay. */
 function cpuMs(pid) {
   const ticks = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 15);
-  return ticks.reduce((sum, each) => sum + Number(each), 0) * 10;
+  const children = processes().filter(({ parent, args }) => parent === String(pid) && args === '/bin/sh');
+  return [...ticks.map((each) => each * 10), ...children.map((child) => cpuMs(child.pid))].reduce((a, b) => a + b);
+}
+
+function processes() {
+  const listed = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
+  return [...listed.matchAll(/^ *(\d+) +(\d+) (.*)/gm)].map(([, pid, parent, args]) => ({ pid, parent, args }));
 }
 
 /** Runs storyloop, and returns the most megabytes that the controller and any one runner had. */
@@ -17,11 +24,10 @@ async function peaks(project, args) {
   const running = project.start(...args);
   const most = { controller: 0, runner: 0 };
   for (let ended = false; !ended; ended = await Promise.race([running, sleep(250, false)])) {
-    const listed = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' });
-    const runners = [...listed.matchAll(/^\s*(\d+) \S*node .*runner\.js/gm)].map(([, pid]) => pid);
+    const runners = processes().filter(({ args }) => /^\S*node .*runner\.js/.test(args));
     try {
       most.controller = Math.max(most.controller, field(running.child.pid, 'VmHWM'));
-      for (const pid of runners) most.runner = Math.max(most.runner, field(pid, 'VmHWM'));
+      for (const { pid } of runners) most.runner = Math.max(most.runner, field(pid, 'VmHWM'));
     } catch (error) {
       if (!['ENOENT', 'ESRCH'].includes(error.code)) throw error;
     }
@@ -52,6 +58,6 @@ export async function measureFootprint(report) {
     'yes "a line of output that is about as long as those of a build or of a test run" | head -c 1000000000';
   const loud = await peaks(sprintProject(numbered(1), { scripts: { dev: flood } }), ['run']);
   report('Controller, through an agent that prints 1 GB', `${loud.controller.toFixed(0)} MB`, '150 MB');
-  report('Runner of one attempt', `${many.runner.toFixed(0)} MB`, '50 MB');
+  report('Any one runner, through 500 stories', `${many.runner.toFixed(0)} MB`, '50 MB');
   report('Runner of an agent that prints 1 GB', `${loud.runner.toFixed(0)} MB`, '50 MB');
 }

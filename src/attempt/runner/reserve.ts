@@ -15,6 +15,8 @@ export interface Reserve {
 const MOST_STARTED_AHEAD = 4;
 /** Its window is in sight, with the output of the attempt that has ended. */
 const KEPT_FOR_MS = 1000;
+/** Its memory creeps up with each. */
+const MOST_ATTEMPTS = 40;
 
 export function openReserve(socket: string, program: string): Reserve {
   const fresh: Promise<Runner | undefined>[] = [];
@@ -47,7 +49,7 @@ export function openReserve(socket: string, program: string): Reserve {
       return runner && isThere(runner) ? runner : startRunner(socket, program);
     },
     putBack(runner): void {
-      if (closed) runner.connection.destroy();
+      if (closed || ++runner.attemptsMade >= MOST_ATTEMPTS) retire(runner);
       else used.set(runner, setTimeout(retire, KEPT_FOR_MS, runner).unref());
     },
     fill,

@@ -12,6 +12,7 @@ export interface Runner {
   connection: Socket;
   /** Its window is among those that a user sees. */
   revealed?: boolean;
+  attemptsMade: number;
 }
 
 /** They keep the runner's memory small under a flood of output. */
@@ -43,7 +44,7 @@ export async function startRunner(socket: string, program: string): Promise<Runn
       timer = setInterval(() => (!send(pane.pid, 0) || ++checks > MOST_CHECKS) && resolve(undefined), CHECK_MS);
     });
     const connection = await Promise.race([connected, lost]);
-    return connection && { pane, connection };
+    return connection && { pane, connection, attemptsMade: 0 };
   } finally {
     clearInterval(timer);
     server.close();
