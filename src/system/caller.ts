@@ -74,7 +74,8 @@ async function callThrough(shell: Shell, call: Call): Promise<Answer> {
     if (pid && (timedOut || call.signal?.aborted)) send(-pid, 'SIGTERM');
   }, TICK_MS);
   const mark = randomUUID();
-  stdin.write(`${commandLine(call)}; printf '%0${CODE_DIGITS}d${mark}' $? >&2; printf %s ${mark}\n`);
+  // With the braces, a line that our death cuts short is not run.
+  stdin.write(`{ ${commandLine(call)}; }; printf '%0${CODE_DIGITS}d${mark}' $? >&2; printf %s ${mark}\n`);
   const answer = await new Promise<Omit<Answer, 'timedOut'>>((resolve) => {
     shell.onGone = (reason) => resolve({ stdout: Buffer.alloc(0), stderr: reason });
     void Promise.all([readUpTo(mark, stdout), readUpTo(mark, stderr)]).then(([printed, complaint]) => {

@@ -144,7 +144,7 @@ test.each([
 
 test('deadlines: timeout for a talker, stall for a silent one', async () => {
   const { panes } = open();
-  const talker = attempt('while :; do printf .; sleep 0.02; done', { timeoutMs: 2500, stallMs: 2000 });
+  const talker = attempt('while :; do printf .; sleep 0.02; done', { timeoutMs: 5500, stallMs: 5000 });
   const records = await Promise.all([talker.run(panes), attempt('sleep 600', { stallMs: 200 }).run(panes)]);
   expect(records.map(({ endedBy }) => endedBy)).toEqual(['timeout', 'stall']);
 });

@@ -164,10 +164,9 @@ async function expectNothingLeft(sprint) {
 test(`sprints survive ${KILLS} kills`, { timeout: 600_000 + KILLS * 10_000 }, async () => {
   let round = 0;
   for (; total() < KILLS; round++) {
-    const roll = diceFor(round);
-    const sprint = await startSprint(roll);
+    const sprint = await startSprint(diceFor(2 * round));
 
-    await runWithFaults(sprint, roll);
+    await runWithFaults(sprint, diceFor(2 * round + 1));
 
     expect(sprint.subjects().sort()).toEqual([
       'docs(epic-1-retrospective): retrospective',
