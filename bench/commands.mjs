@@ -5,17 +5,26 @@ import { median, numbered, sprintProject, timed } from './project.mjs';
 
 const REPEATS = 11;
 
-async function repeat(measure, times = REPEATS) {
+async function sample(measure, times) {
   const values = [];
-  for (let time = 0; time < times; time++) values.push(await measure(time));
+  for (let time = 0; time < times; time++) values.push(await measure());
   return median(values);
 }
 
+export const bareNodeStart = (times = 21) =>
+  sample(async () => (await timed([process.execPath, '-e', '0'], { env: {} })).ms, times);
+
+/** The machine's speed drifts from second to second, so the unit is measured just before and after the work. */
+async function inNodeStarts(measure, unitSamples) {
+  const [before, ms, after] = [await bareNodeStart(unitSamples), await measure(), await bareNodeStart(unitSamples)];
+  return ms / median([before, after]);
+}
+
+const repeat = (measure, times = REPEATS) => sample(() => inNodeStarts(measure, 3), times);
+
 const timeOf = (project, args, code) => repeat(async () => (await project.cli(args, code)).ms);
 
-export const bareNodeStart = () => repeat(async () => (await timed([process.execPath, '-e', '0'], { env: {} })).ms, 21);
-
-/** Calls `report(work, milliseconds, reach)` for each command. A reach is in bare Node starts. */
+/** Calls `report(work, cost, aim)` for each command, both in bare Node starts. */
 export async function measureCommands(report) {
   for (const [measure, project] of [
     [smallRun, () => sprintProject(numbered(17, () => ({ seconds: { create: 0.3, dev: 0.3, review: 0.3 } })))],
@@ -33,7 +42,7 @@ export async function measureCommands(report) {
   ]) {
     const made = project();
     try {
-      for await (const row of measure(made)) await report(...row);
+      for await (const row of measure(made)) report(...row);
     } finally {
       made.remove();
     }
@@ -43,11 +52,11 @@ export async function measureCommands(report) {
 async function* smallRun(project) {
   yield ['--help', await timeOf(project, ['--help']), 2.5];
   yield ['doctor', await timeOf(project, ['doctor'])];
-  await project.cli(['run', 'epic-1']);
+  const perMs = await inNodeStarts(() => project.cli(['run', 'epic-1']).then(() => 1));
   const runs = project.agentRuns();
   const gaps = (step) => runs.flatMap((run, at) => (run.step === step && at > 0 ? run.from - runs[at - 1].to : []));
-  yield ["One agent's exit to the next one's start, with gate and verify", median(gaps('review')), 4];
-  yield ['The same from one story to the next, with the landing', median(gaps('create'))];
+  yield ["One agent's exit to the next one's start, with gate and verify", median(gaps('review')) * perMs, 4];
+  yield ['The same from one story to the next, with the landing', median(gaps('create')) * perMs];
   yield ['status, 10 stories', await timeOf(project, ['status']), 2.5];
   for (const args of [
     ['status', '--json'],
@@ -134,7 +143,7 @@ async function* longJournal(project) {
     );
     return project.agentRuns()[before].from - startedAt;
   };
-  yield ["resume to the first agent's start, 100,000 events", await repeat(resume, 3), 25];
+  yield ["resume to the first agent's start, 100,000 events", await repeat(resume, 9), 25];
 }
 
 const TWELVE_FILES = 'for n in 1 2 3 4 5 6 7 8 9 10 11; do echo "$story" >>"lib/$n/$n.txt"; done';
@@ -146,9 +155,13 @@ function manyFiles(count) {
 }
 
 async function* bigRepository(project) {
-  await project.cli(['run']);
+  const perMs = await inNodeStarts(() => project.cli(['run']).then(() => 1));
   const events = project.events();
   const deliveredAt = (task) => events.find(({ type, tasks }) => type === 'delivered' && tasks.includes(task)).at;
   const landings = events.filter(({ type, step }) => type === 'attempt-started' && step === 'land');
-  yield ['Landing and delivery, 20,000 files', median(landings.map(({ task, at }) => deliveredAt(task) - at)), 20];
+  yield [
+    'Landing and delivery, 20,000 files',
+    median(landings.map(({ task, at }) => deliveredAt(task) - at)) * perMs,
+    20,
+  ];
 }

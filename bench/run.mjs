@@ -25,8 +25,7 @@ function header(...cells) {
 const PARTS = {
   async commands() {
     header('Work', 'Node starts', 'Aim');
-    // The machine's speed drifts, so the unit is measured anew beside each figure.
-    await measureCommands(async (work, ms, reach = '') => row(work, (ms / (await bareNodeStart())).toFixed(1), reach));
+    await measureCommands((work, cost, aim = '') => row(work, cost.toFixed(1), aim));
     console.log(`\nOne bare Node start: ${(await bareNodeStart()).toFixed(0)} ms`);
   },
   async ralphy() {

@@ -18,6 +18,18 @@ const COMMAND_BUNDLES = {
   all: [],
 };
 
+/** Large, and required only where a step has a schema, so every other start is spared reading them. */
+const APART = { ajv: 'ajv', 'ajv/dist/2020.js': 'ajv-2020' };
+
+const LEAN_LIBRARIES = {
+  name: 'lean-libraries',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^ajv/ }, ({ path }) => APART[path] && { path: `./${APART[path]}.cjs`, external: true });
+    // gray-matter only splits files for us. Its own parsers are a second YAML library, and `eval`.
+    onLoad({ filter: /gray-matter\/lib\/engines\.js$/ }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 const COMMON = {
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
   bundle: true,
@@ -35,6 +47,7 @@ export async function build(outdir) {
   await Promise.all([
     buildPage(outdir),
     buildPrograms(outdir),
+    buildApart(outdir),
     ...Object.entries(COMMAND_BUNDLES).map(([name, commands]) =>
       buildCommands(join(outdir, `cli-${name}.cjs`), commands),
     ),
@@ -50,6 +63,11 @@ function buildPrograms(outdir) {
     format: 'esm',
     define: { BUNDLE_OF: JSON.stringify(Object.fromEntries(bundleOf)) },
   });
+}
+
+function buildApart(outdir) {
+  const entryPoints = Object.entries(APART).map(([library, out]) => ({ in: library, out }));
+  return esbuild.build({ ...COMMON, entryPoints, outdir, format: 'cjs', outExtension: { '.js': '.cjs' } });
 }
 
 /** One function for the launcher to call, and its bytecode. */
@@ -74,7 +92,7 @@ async function buildCommands(outfile, commands) {
     footer: { js: '})' },
     // write-file-atomic mixes `__filename` into its temporary names.
     define: { 'import.meta.url': '__url', __filename: '__url' },
-    plugins: commands.length > 0 ? [leaveOutOthers] : [],
+    plugins: [LEAN_LIBRARIES, ...(commands.length > 0 ? [leaveOutOthers] : [])],
   });
   // V8 would leave each function for its first call, and so out of the cache.
   setFlagsFromString('--no-lazy');

@@ -1,5 +1,5 @@
 import { checkModes } from '../agents/modes.ts';
-import { parseAgentFlags, parseBudgetFlags, stepRoutesFirst } from '../config/flags.ts';
+import { parseAgentFlags, parseBudgetFlags, parseJobs, stepRoutesFirst } from '../config/flags.ts';
 import type { Commission } from '../controller/controller.ts';
 import { lockRepository } from '../controller/locks.ts';
 import type { Request } from '../core/events.ts';
@@ -18,7 +18,6 @@ import { checkNewBranch } from '../launch/checkout-checks.ts';
 import { detach, receiveHandoff } from '../launch/detach.ts';
 import { checkMachine } from '../launch/machine-checks.ts';
 import type { RunFlags } from '../launch/preflight.ts';
-import { parseJobs } from '../launch/project.ts';
 import { reopenWorkspace } from '../launch/reopen.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';

@@ -5,7 +5,7 @@ import { didYouMean } from '../text/suggest.ts';
 import { readDollars, readDuration, readTokens } from './amounts.ts';
 import { readChoices, unknownAgents } from './choice.ts';
 import type { Config } from './config.ts';
-import { CONFIG_FILE } from './defaults.ts';
+import { CONFIG_FILE, MOST_JOBS } from './defaults.ts';
 
 /** The routes of `--agent [step=]name[:model][,fallback]`: those for a step first, and later flags before earlier. */
 export function parseAgentFlags(flags: string[], config: Config, stepIds: string[]): Route[] {
@@ -78,4 +78,13 @@ function readCap(word: string): Budget | undefined {
   if (tokens) return { tokens };
   const ms = readDuration(word);
   return ms ? { ms } : undefined;
+}
+
+export function parseJobs(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(given) && Number(given) <= MOST_JOBS) return Number(given);
+  throw new UserError({
+    message: `--jobs wants a number from 1 to ${MOST_JOBS}, and got "${given}".`,
+    fix: 'For example: --jobs 4',
+  });
 }

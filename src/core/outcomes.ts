@@ -51,7 +51,8 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
   step.status = 'pending';
   step.cutOff = attempt.id;
   step.changedCode ||= end.changedCode;
-  if (attempt.agent) step.session = end.session && { ...end.session, agent: attempt.agent.name };
+  if (attempt.agent)
+    step.session = end.session && { id: end.session.id, totals: end.session.totals, agent: attempt.agent.name };
   switch (outcome.kind) {
     case 'passed':
       pass(state, task, judged(step, attempt), outcome);

@@ -4,8 +4,8 @@ import { findLayout, findProjectDir } from '../bmad/layout.ts';
 import type { Tracker } from '../bmad/tracker.ts';
 import { openTracker } from '../bmad/trackers.ts';
 import type { Config } from '../config/config.ts';
-import { defaultConfig, MOST_JOBS } from '../config/defaults.ts';
-import { checkRouteSteps, checkStepAgents, parseAgentFlags } from '../config/flags.ts';
+import { defaultConfig } from '../config/defaults.ts';
+import { checkRouteSteps, checkStepAgents, parseAgentFlags, parseJobs } from '../config/flags.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Route } from '../core/terms.ts';
 import { loadLoop } from '../loop/load.ts';
@@ -100,13 +100,4 @@ function otherLoopsSteps(dir: string): string[] {
 function isInstalled({ agents }: Config, name: string): boolean {
   const [program = name] = agents[name]?.command ?? [];
   return isOnPath(program);
-}
-
-export function parseJobs(given: string | undefined): number | undefined {
-  if (given === undefined) return undefined;
-  if (/^[1-9]\d*$/.test(given) && Number(given) <= MOST_JOBS) return Number(given);
-  throw new UserError({
-    message: `--jobs wants a number from 1 to ${MOST_JOBS}, and got "${given}".`,
-    fix: 'For example: --jobs 4',
-  });
 }

@@ -13,7 +13,7 @@ export function checkStep(draft: Draft, around: Surroundings, skills?: Record<st
   const inBody = (problem: Problem): Problem => ({ ...problem, line: bodyLine + (problem.line ?? 1) - 1 });
   const at = (line: number | undefined, problems: Problem[]): Problem[] => problems.map((one) => ({ ...one, line }));
 
-  const body = step.kind === 'command' ? [] : templateProblems(step.body, around);
+  const body = step.kind === 'command' || draft.builtIn ? [] : templateProblems(step.body, around);
   const when = step.when === undefined ? [] : whenProblems(step.when, around);
   const gate = step.gate.flatMap(({ name, args }, index) => {
     const check = CHECKS.get(name);

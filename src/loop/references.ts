@@ -16,7 +16,7 @@ export function referencesIn(template: string): Reference[] {
 
 /** The `root.<name>`s that a step prints whatever happens: outside any tag, with no default, and not in its `when`. */
 export function requiredBy(step: Step, root: 'skills' | 'steps'): { name: string; line: number }[] {
-  if (step.kind === 'command') return [];
+  if (step.kind === 'command' || !step.body.includes(root)) return [];
   const under = (references: Reference[]): { name: string; line: number }[] =>
     references.flatMap(({ path: [first, name], line }) => (first === root && name ? [{ name, line }] : []));
   const guarded = step.when ? under(referencesIn(conditionTemplate(step.when))).map(({ name }) => name) : [];

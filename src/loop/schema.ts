@@ -56,7 +56,7 @@ function compile(schema: Json, strictSchema: boolean): ValidateFunction {
 
 const MODERN_KEYWORD = /"(prefixItems|unevaluated(Items|Properties)|dependent(Required|Schemas)|m(in|ax)Contains)":/;
 
-/** ajv is slow to load and most runs have no schema, so the bundle evaluates it only here. */
+/** ajv is slow to load and most runs have no schema, so it is bundled apart and loaded only here. */
 function engine(modern: boolean, strictSchema: boolean): Ajv {
   const key = `${modern} ${strictSchema}`;
   const known = engines.get(key);

@@ -18,6 +18,8 @@ export interface Draft {
   declared: { needs?: string[]; scope?: Scope };
   /** Some of the file could not be read, so what it seems to lack proves nothing. */
   damaged: boolean;
+  /** The tests have checked its schema and its prompt, which keeps that work off the start of every run. */
+  builtIn?: boolean;
   bodyLine: number;
   /** The line of each check in `step.gate`. */
   gateLines: number[];
@@ -111,7 +113,6 @@ function parseStep({ id, path, label: file, builtIn }: StepSource, problems: Pro
   if (!damaged && !step.body && (kind === 'agent' || kind === 'ask')) {
     report('ask', `The step has no ${chosen ? 'question' : 'prompt'}.`, 'Write it below the front matter.');
   }
-  // The built-in schemas are checked by the tests, which keeps the validator off the start of every run.
   const invalid = step.output && !builtIn && schemaError(step.output);
   if (invalid) report('output', `"output" is not a valid JSON Schema: ${invalid}.`, 'Correct the schema.');
 
@@ -119,6 +120,7 @@ function parseStep({ id, path, label: file, builtIn }: StepSource, problems: Pro
     step,
     declared: { needs, scope: given.scope },
     damaged,
+    builtIn,
     bodyLine: typeof ask === 'string' ? lineOf('ask') : bodyLine,
     gateLines: checks.map(({ line }) => line),
     lineOf,
