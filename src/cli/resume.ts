@@ -1,4 +1,5 @@
 import { checkModes } from '../agents/modes.ts';
+import { openPanes } from '../attempt/panes.ts';
 import { parseAgentFlags, parseBudgetFlags, parseJobs, stepRoutesFirst } from '../config/flags.ts';
 import type { Commission } from '../controller/controller.ts';
 import { lockRepository } from '../controller/locks.ts';
@@ -21,6 +22,7 @@ import type { RunFlags } from '../launch/preflight.ts';
 import { reopenWorkspace } from '../launch/reopen.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
+import { socketFor } from '../tmux/server.ts';
 import { conduct, type Output, onInterrupt, reportDetached, reportEnd } from './conduct.ts';
 
 type Options = Pick<RunFlags, 'jobs' | 'agent' | 'budget' | 'branch'> & Output & { detach?: boolean; handoff?: string };
@@ -43,20 +45,35 @@ export default async function resume(options: Options): Promise<number> {
     return reportDetached(run, options);
 
   const unlock = await lockRepository(repo);
+  if (options.detach) {
+    await getReady(repo, run, state, settings, definition);
+    unlock();
+    await detach(repo, run, request);
+    return reportDetached(run, options);
+  }
+  const panes = openPanes(socketFor(repo.commonDir));
+  if (state.open.size > 0) panes.warmUp();
+  try {
+    await getReady(repo, run, state, settings, definition);
+    return reportEnd(run, await takeUp(repo, run, { request, reading, panes }, options), options);
+  } finally {
+    await panes.close();
+  }
+}
+
+async function getReady(
+  repo: Repository,
+  run: RunPaths,
+  state: RunState,
+  settings: Partial<Settings>,
+  { config, loop }: Definition,
+): Promise<void> {
   const routing = { plan: state.plan, settings: { ...state.settings, ...settings } };
-  const problems = await checkMachine(
-    definition.config,
-    definition.loop,
-    state.open.size > 0 ? namedAgents(routing) : [],
-  );
-  problems.push(...checkModes(definition.config, definition.loop, routing));
+  const problems = await checkMachine(config, loop, state.open.size > 0 ? namedAgents(routing) : []);
+  problems.push(...checkModes(config, loop, routing));
   if (problems.length > 0) throw new UserError(problems);
   if (settings.branch !== undefined && settings.branch !== state.settings.branch)
     await openBranch(repo, run, settings.branch);
-  if (!options.detach) return reportEnd(run, await takeUp(repo, run, { request, reading }, options), options);
-  unlock();
-  await detach(repo, run, request);
-  return reportDetached(run, options);
 }
 
 function readSettings(options: Options, state: RunState, { config }: Definition): Partial<Settings> {
@@ -85,7 +102,7 @@ async function openBranch(repo: Repository, run: RunPaths, name: string): Promis
 export async function takeUp(
   repo: Repository,
   run: RunPaths,
-  purpose: Pick<Commission, 'request' | 'reading'>,
+  purpose: Pick<Commission, 'request' | 'reading' | 'panes'>,
   output: Output,
   onStarted?: () => void,
 ): Promise<RunState> {

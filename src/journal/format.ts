@@ -7,7 +7,8 @@ export const FORMAT = 1;
 export type Line = Stamped & { seq: number; format?: number };
 
 // A line is one JSON object that opens with the checksum of the rest of it.
-const HEAD = /^\{"crc":"([0-9a-f]{8})",(?=.)/;
+const HEAD = /^\{"crc":"[0-9a-f]{8}",./;
+const [SUM_START, SUM_END, REST_START] = [8, 16, 18];
 
 export function encodeLine(line: Line): string {
   const rest = JSON.stringify(line).slice(1);
@@ -16,8 +17,8 @@ export function encodeLine(line: Line): string {
 
 /** Undefined if the line is not as it was written. */
 export function decodeLine(text: string): Line | undefined {
-  const head = HEAD.exec(text);
-  const rest = text.slice(head?.[0].length);
+  const rest = text.slice(REST_START);
+  if (!HEAD.test(text) || Number.parseInt(text.slice(SUM_START, SUM_END), 16) !== crc32(rest)) return undefined;
   // The checksum is left out, as parsing would put each one in V8's table of short strings.
-  return head && Number.parseInt(head[1] ?? '', 16) === crc32(rest) ? JSON.parse(`{${rest}`) : undefined;
+  return JSON.parse(`{${rest}`);
 }

@@ -26,8 +26,8 @@ export function readJournal(file: string, listener?: Listener): Reading {
 /** Folds in the lines that were added since the last reading. */
 export function readOn(reading: Partial<Reading> & Omit<Reading, 'state'>, listener?: Listener): void {
   const added = readFrom(reading.file, reading.bytes);
-  for (let start = 0, end = added.indexOf(10); end !== -1; start = end + 1, end = added.indexOf(10, start)) {
-    const text = added.toString('utf8', start, end);
+  const offset = reading.bytes;
+  for (const text of added.toString().split('\n').slice(0, -1)) {
     if (reading.lines === 0) checkFormat(reading.file, text);
     const line = decodeLine(text);
     if (line?.seq !== reading.lines + 1) throw damaged(reading.file, reading.lines + 1);
@@ -35,7 +35,7 @@ export function readOn(reading: Partial<Reading> & Omit<Reading, 'state'>, liste
     else if (line.type === 'run-started') reading.state = beginState(line);
     else throw damaged(reading.file, 1);
     reading.lines++;
-    reading.bytes += end + 1 - start;
+    reading.bytes = offset + added.indexOf(10, reading.bytes - offset) + 1;
     listener?.(line, reading.state);
   }
 }

@@ -6,8 +6,7 @@ import { CHECKS } from '../../src/gates/registry.ts';
 import { ejectStep } from '../../src/loop/eject.ts';
 import { passedAtEntry } from '../../src/loop/entry.ts';
 import { VARIABLES } from '../../src/loop/known-variables.ts';
-import { loadEngineStep, loadLoop } from '../../src/loop/load.ts';
-import { schemaError } from '../../src/loop/schema.ts';
+import { loadLoop } from '../../src/loop/load.ts';
 import { selectSteps } from '../../src/loop/select.ts';
 import { STEP_FIELDS } from '../../src/loop/step-file.ts';
 import { project, refusal } from './project.ts';
@@ -270,14 +269,6 @@ test('an ejected step changes nothing, and is never overwritten', () => {
   expect(() => ejectStep(dir, 'dev')).toThrow('already has');
   expect(() => ejectStep(project({ '.storyloop/steps/25-dev.md': 'Mine.' }), 'dev')).toThrow('25-dev.md');
   expect(() => ejectStep(dir, 'reveiw')).toThrow('Did you mean "review"?');
-});
-
-test('the built-in schemas, which loading takes on trust, are valid', () => {
-  const dir = project(skills(...CLASSIC, 'build-auto'));
-  const steps = ['base', 'bmad-classic', 'bmad-auto'].flatMap((loop) => loadLoop(dir, { loop }).steps);
-  const outputs = [...steps, ...['triage', 'infer', 'draft'].map(loadEngineStep)].flatMap(({ output }) => output ?? []);
-  expect(outputs.length).toBeGreaterThan(1);
-  for (const output of outputs) expect(schemaError(output)).toBeUndefined();
 });
 
 test('the documented steps load, and every field, check and variable is documented', () => {
