@@ -7,7 +7,7 @@ import { writeWhole } from '../../src/workspace/files.ts';
 import { carryFiles } from '../../src/workspace/ignored-artifacts.ts';
 import { removeFolder } from '../rig/remove.ts';
 
-vi.mock('../../src/workspace/files.ts', { spy: true });
+vi.mock('../../src/system/read-file.ts', { spy: true });
 
 test('a file is read again only once it has changed', () => {
   const dir = mkdtempSync(join(tmpdir(), 'sl-'));
