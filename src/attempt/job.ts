@@ -14,7 +14,7 @@ import { mask } from '../system/secrets.ts';
 import type { Leased } from '../workspace/worktree.ts';
 import type { Work } from './engine.ts';
 import { agentEnvironment } from './environment.ts';
-import { promptFor } from './prompt.ts';
+import { promptFor, resultsById } from './prompt.ts';
 import type { Job } from './runner/job.ts';
 import { saveSeat } from './takeover/seat.ts';
 
@@ -24,6 +24,7 @@ export async function makeJob(work: Work, worktree: Leased, tmp: string, variabl
   const { config, secrets } = engine.workspace;
   const input = step.kind === 'agent' ? promptFor(work, variables, tmp) : '';
   writeFileSync(join(work.dir, ATTEMPT_FILES.prompt), mask(step.run ?? input, secrets), { mode: 0o600 });
+  if (step.kind === 'command') writeFileSync(join(tmp, 'results.json'), JSON.stringify(resultsById(work)));
   const settings = settingsOf(work);
   const misfits = settings && attempt.agent ? checkMode(step, attempt.agent.name, settings) : [];
   if (misfits.length > 0) throw new UserError(misfits);

@@ -14,7 +14,7 @@ const MOST_STORIES_OFFERED = 50;
 export function promptFor(work: Work, variables: Variables, tmp: string): string {
   const { engine, attempt, task, step, progress } = work;
   const own = progress.rule.role === 'triage' ? { ...variables, input: triageInput(work) } : variables;
-  const results = resultsFor(engine, task, progress);
+  const results = resultsById(work);
   const instructions = engine.definition.stories[task.plan.key]?.instructions;
   const frame: FrameVariables = {
     ...variables,
@@ -23,11 +23,15 @@ export function promptFor(work: Work, variables: Variables, tmp: string): string
     resumed: attempt.resume !== undefined,
     handover: attempt.continues !== undefined,
     guidance: [...(instructions ? [instructions] : []), ...task.guidance],
-    results: results.length > 0 ? asJson(Object.fromEntries(results.map(({ id, output }) => [id, output]))) : '',
+    results: Object.keys(results).length > 0 ? asJson(results) : '',
     schema: step.output === undefined ? '' : asJson(step.output),
     blocked_file: join(tmp, 'blocked.md'),
   };
   return render(engine.definition.loop.frame, frame);
+}
+
+export function resultsById({ engine, task, progress }: Work): Record<string, Json> {
+  return Object.fromEntries(resultsFor(engine, task, progress).map(({ id, output }) => [id, output]));
 }
 
 function asJson(value: Json): string {

@@ -89,6 +89,16 @@ test('a command is repaired, hands on its result, and decides a condition once',
   ]);
 });
 
+test('a command can read the results of the steps that it needs', async () => {
+  const sprint = await boardless({
+    look: { output: having('risk') },
+    keep: { run: 'cp "$STORYLOOP_TMP/results.json" kept.json' },
+  });
+  sprint.puppet.on('look', (call) => call.output({ risk: '$(low)' }));
+  await sprint.exits(0, ...RUN);
+  expect(JSON.parse(sprint.read('kept.json'))).toEqual({ look: { risk: '$(low)' } });
+});
+
 test('a command is ended at its timeout', async () => {
   const sprint = await boardless({ hang: { run: 'sleep 600', timeout: '1s' }, after: {} });
   await sprint.exits(3, ...RUN);
