@@ -5,6 +5,12 @@ export function toolName(entry: string): string {
   return name === 'Task' ? 'Agent' : name;
 }
 
+export const DEFAULT_TOOLS = {
+  write: ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
+  // Write is there for blocked.md, and reaches only the attempt's own folder.
+  read: ['Bash', 'Read', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
+};
+
 export const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
 
 /** What an MCP tool does is not known, so it may. */

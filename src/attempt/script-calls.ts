@@ -58,7 +58,7 @@ export function openCallBook({ engine, attempt, signal }: Work, beforeWaiting: (
 
   return {
     async call(asked): Promise<void> {
-      const plan = await planCall(asked, workspace.config);
+      const plan = await planCall(asked, workspace.config, workspace.run.projectDir);
       const occurrence = (occurrences.get(plan.key) ?? 0) + 1;
       occurrences.set(plan.key, occurrence);
       const key = occurrence === 1 ? plan.key : `${plan.key}-${occurrence}`;

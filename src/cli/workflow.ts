@@ -7,13 +7,14 @@ import { preflight, type Ready } from '../launch/preflight.ts';
 import { collecting } from '../launch/project.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { count } from '../views/format.ts';
+import { findAgentType } from '../workflow/agent-type.ts';
 import { findScript, loadScript } from '../workflow/find.ts';
 import { CALL_FLOWS, callFlows, scriptLoop } from '../workflow/loop.ts';
 import type { Script } from '../workflow/parse.ts';
 import { tell } from './conduct.ts';
 import { type RunOptions, start } from './run.ts';
 
-export default async function workflow(word: string, options: RunOptions & { args?: string }): Promise<number> {
+export default async function workflow(word: string, options: RunOptions): Promise<number> {
   const cwd = process.cwd();
   const problems: Problem[] = [];
   const file = await collecting(problems, () => findScript(word, cwd));
@@ -24,7 +25,10 @@ export default async function workflow(word: string, options: RunOptions & { arg
   if (ready && script) {
     Object.assign(ready.runPlan.flows, callFlows(loop));
     ready.agents = agentsOf(script, ready);
-    problems.push(...checkNames(script, ready), ...(await checkMachine(ready.project.config, loop, ready.agents)));
+    problems.push(
+      ...(await checkNames(script, ready)),
+      ...(await checkMachine(ready.project.config, loop, ready.agents)),
+    );
   }
   if (problems.length > 0 || !ready || file === undefined) throw new UserError(problems);
   for (const notice of await noteUncommitted(ready, file)) tell(options)(notice);
@@ -55,11 +59,14 @@ function agentsOf({ calls }: Script, { runPlan }: Ready): string[] {
   return namedAgents({ plan: { ...runPlan, tasks }, settings: runPlan.settings });
 }
 
-function checkNames({ calls, file }: Script, { project }: Ready): Problem[] {
-  const known = Object.keys(project.config.agents);
-  return calls.flatMap(({ agent, line }) =>
-    unknownAgents(agent ? [{ name: agent }] : [], known).map((problem) => ({ ...problem, file, line })),
-  );
+async function checkNames({ calls, file }: Script, { project }: Ready): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const { agent, agentType, line } of calls) {
+    const found = unknownAgents(agent ? [{ name: agent }] : [], Object.keys(project.config.agents));
+    await collecting(found, () => findAgentType(agentType, project.dir));
+    problems.push(...found.map((problem) => (problem.file ? problem : { ...problem, file, line })));
+  }
+  return problems;
 }
 
 /** A script that is to review "my changes" would otherwise find none, and say that all is well. */

@@ -7,6 +7,7 @@ import { validateJson } from '../loop/schema.ts';
 import { UserError } from '../problem.ts';
 import { sha256 } from '../text/hash.ts';
 import { oneLine } from '../text/plain.ts';
+import { findAgentType } from './agent-type.ts';
 import { CALL_FLOWS } from './loop.ts';
 import type { Asked } from './sandbox/protocol.ts';
 
@@ -16,7 +17,11 @@ export type Call = { prompt: string; schema?: Json; isolated?: boolean; agentTyp
 const LONGEST_TITLE = 80;
 
 /** The task for one `agent()`. Its key is the same for calls that ask the same thing, whatever their labels. */
-export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Config): Promise<TaskPlan> {
+export async function planCall(
+  asked: Asked & { type: 'agent' },
+  { agents }: Config,
+  projectDir: string,
+): Promise<TaskPlan> {
   const { prompt } = asked;
   if (typeof prompt !== 'string' || prompt.trim() === '') refuse('its prompt', 'text', prompt);
   const given = asked.options ?? {};
@@ -26,7 +31,9 @@ export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Con
     if (typeof value !== 'string') refuse(`\`${option}\``, 'text', value);
     return value === '' || (option === 'model' && value === 'inherit') ? undefined : value;
   };
-  const [name, model, effort, isolation, agentType] = ['agent', 'model', 'effort', 'isolation', 'agentType'].map(text);
+  const [name, isolation, agentType] = ['agent', 'isolation', 'agentType'].map(text);
+  const type = findAgentType(agentType, projectDir);
+  const [model = type.model, effort = type.effort] = ['model', 'effort'].map(text);
   if (isolation !== undefined && isolation !== 'worktree') refuse('`isolation`', "'worktree'", isolation);
   const unknown = name === undefined ? [] : unknownAgents([{ name }], Object.keys(agents));
   if (unknown.length > 0) throw new UserError(unknown);
@@ -34,10 +41,11 @@ export async function planCall(asked: Asked & { type: 'agent' }, { agents }: Con
   // This throws for a schema that is none, before an agent is paid to fit it.
   if (schema !== undefined) await validateJson(schema, null);
 
-  const call: Call = { prompt, schema, isolated: isolation ? true : undefined, agentType };
+  const call: Call = { prompt, schema, isolated: isolation || type.isolated ? true : undefined, agentType };
   // Scripts written for Claude Code name its models, and a route may send their calls elsewhere.
+  const isPaired = name !== undefined && text('model') !== undefined;
   const modelFor = Object.entries(agents).filter(([each, settings]) =>
-    name === undefined ? model !== undefined && adapterFor(settings).knowsModel(model, settings) : each === name,
+    isPaired ? each === name : model !== undefined && adapterFor(settings).knowsModel(model, settings),
   );
   return {
     key: `call-${sha256(JSON.stringify([call, name, model, effort], inKeyOrder)).slice(0, 10)}`,

@@ -10,7 +10,7 @@ export interface Script {
   /** An expression for an async function with the script as its body, line for line. */
   code: string;
   /** What each `agent()` in the text says about who is to run it, as far as can be told without running it. */
-  calls: { agent: string | undefined; line: number | undefined }[];
+  calls: { agent: string | undefined; agentType: string | undefined; line: number | undefined }[];
 }
 
 const META = "export const meta = { name: 'my-workflow', description: 'What it does' }";
@@ -126,6 +126,7 @@ function literalText(node: AnyNode): string | undefined {
 function describeCall(node: AnyNode): Script['calls'] {
   if (node.type !== 'CallExpression' || node.callee.type !== 'Identifier' || node.callee.name !== 'agent') return [];
   const options = node.arguments[1];
-  const agent = options?.type === 'ObjectExpression' ? textOf(options, 'agent') : undefined;
-  return [{ agent, line: node.loc?.start.line }];
+  const literal = (key: string): string | undefined =>
+    options?.type === 'ObjectExpression' ? textOf(options, key) : undefined;
+  return [{ agent: literal('agent'), agentType: literal('agentType'), line: node.loc?.start.line }];
 }

@@ -31,6 +31,12 @@ test('a script that only reads gets its answers, prints its result, runs no test
   expect(flow.tasks()).toHaveLength(3);
 });
 
+test('an agent type that is not there is refused with its line before any call is paid for', async () => {
+  const flow = await createWorkflow("await agent('a')\nawait agent('b', { agentType: 'Explor' })");
+  expect((await flow.exits(2, 'workflow', 'probe.js')).stderr).toMatch(/probe.js:3.*Did you mean "Explore"/s);
+  expect(flow.tasks()).toEqual([]);
+});
+
 test('a call that fails gives null, and one whose result never fits throws', async () => {
   const flow = await createWorkflow(
     `return Promise.all([agent('crash'), agent('block'), agent('misfit', { schema: ${NUMBER} }).catch((e) => e.message)])`,

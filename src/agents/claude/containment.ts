@@ -2,14 +2,9 @@ import { join } from 'node:path';
 import type { Json } from '../../core/terms.ts';
 import type { AgentRequest } from '../adapter.ts';
 import { type Fields, fields } from '../json.ts';
-import { toolName } from '../tools.ts';
+import { DEFAULT_TOOLS, toolName } from '../tools.ts';
 import { configuredFolders, gitPointers, writableFolders } from '../writable.ts';
 
-const DEFAULT_TOOLS = {
-  write: ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
-  // Write is there for blocked.md, and reaches only the attempt's own folder.
-  read: ['Bash', 'Read', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
-};
 const READERS = ['Read', 'Glob', 'Grep'];
 const EDITORS = ['Edit', 'Write', 'NotebookEdit'];
 const NEVER = ['Bash(git push)', 'Bash(git push *)', 'Bash(git stash)', 'Bash(git stash *)'];

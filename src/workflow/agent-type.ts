@@ -1,0 +1,94 @@
+import { basename } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { canWrite, DEFAULT_TOOLS, toolName } from '../agents/tools.ts';
+import { splitLines } from '../bmad/lines.ts';
+import { frontMatterRange, readFrontMatter } from '../bmad/story-file.ts';
+import { readInput } from '../limits.ts';
+import { UserError, unlessDamaged } from '../problem.ts';
+import { didYouMean } from '../text/suggest.ts';
+import { claudeFolders } from './find.ts';
+
+/** What the `agentType` of a call stands for: one of Claude Code's subagents, in a form that any agent can play. */
+export interface AgentType {
+  role: string;
+  access: 'read' | 'write';
+  tools?: string[];
+  model?: string;
+  effort?: string;
+  isolated?: boolean;
+}
+
+const GENERAL: AgentType = { role: '', access: 'write' };
+const BUILT_IN = new Map<string, AgentType>([
+  ['general-purpose', GENERAL],
+  ['claude', GENERAL],
+  ['Explore', { role: 'You search this project, and report what you find.', access: 'read' }],
+  ['Plan', { role: 'You study this project, and work out how a change should be made.', access: 'read' }],
+]);
+
+/** A name that is not found is refused, since the call would otherwise run without its role and its limits. */
+export function findAgentType(given: string | undefined, projectDir: string): AgentType {
+  if (!given) return GENERAL;
+  // A plugin's agent is called `plugin:name`.
+  const name = given.slice(given.lastIndexOf(':') + 1);
+  const known = [...BUILT_IN.keys()];
+  for (const folder of claudeFolders(projectDir, 'agents')) {
+    const files = globSync('**/*.md', { cwd: folder, absolute: true }).sort();
+    const likely = files.filter((file) => basename(file, '.md') === name);
+    for (const file of new Set([...likely, ...files])) {
+      const read = (): string[] => splitLines(readInput(file, 'step file'));
+      const lines = (likely.includes(file) ? read() : unlessDamaged(read)) ?? [];
+      const own = textOf(lines, 'name') ?? basename(file, '.md');
+      if (own === name) return describe(lines);
+      known.push(own);
+    }
+  }
+  const builtIn = BUILT_IN.get(given);
+  if (builtIn) return builtIn;
+  throw new UserError({
+    message: `There is no agent type "${given}" in .claude/agents/.${didYouMean(name, known)}`,
+    fix: `Put its file there, also if it is a plugin's, or use one of ${[...new Set(known)].join(', ')}.`,
+  });
+}
+
+function describe(lines: string[]): AgentType {
+  const allowed = toolsOf(lines, 'tools');
+  const denied = toolsOf(lines, 'disallowedTools')?.map(toolName);
+  const isDenied = (tool: string): boolean =>
+    denied?.some((name) => `${toolName(tool)}__`.startsWith(`${name}__`)) ?? false;
+  const tools = allowed || denied ? (allowed ?? DEFAULT_TOOLS.write).filter((tool) => !isDenied(tool)) : undefined;
+  const model = textOf(lines, 'model');
+  return {
+    role: lines
+      .slice((frontMatterRange(lines)?.end ?? -1) + 1)
+      .join('\n')
+      .trim(),
+    access: canWrite(tools) && textOf(lines, 'permissionMode') !== 'plan' ? 'write' : 'read',
+    tools,
+    model: model === 'inherit' ? undefined : model,
+    effort: textOf(lines, 'effort'),
+    isolated: textOf(lines, 'isolation') === 'worktree',
+  };
+}
+
+/** Undefined for all tools. */
+function toolsOf(lines: string[], key: string): string[] | undefined {
+  const value = fieldOf(lines, key);
+  if (!value) return undefined;
+  const entries: string[] = String(value).match(/[^\s,()[\]]+(\([^()]*\))?/g) ?? [];
+  return entries.includes('*') ? undefined : entries.map((entry) => entry.replace(/__\*$/, ''));
+}
+
+function textOf(lines: string[], key: string): string | undefined {
+  return String(fieldOf(lines, key) ?? '') || undefined;
+}
+
+/** Each field is read by itself, since the description beside it is often no valid YAML. */
+function fieldOf(lines: string[], key: string): unknown {
+  const { start = 0, end = 0 } = frontMatterRange(lines) ?? {};
+  const fields = lines
+    .slice(start, end)
+    .join('\n')
+    .split(/\n(?=[\w"'])/);
+  return readFrontMatter(`---\n${fields.find((field) => new RegExp(`^["']?${key}\\b`).test(field)) ?? ''}\n---`)[key];
+}
