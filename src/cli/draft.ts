@@ -33,7 +33,7 @@ export default async function draft(
       input: { goal, reference: readFileSync(packagePath('docs', 'steps.md'), 'utf8') },
       checkOutput: (output) => checkDraft(dir, config, filesOf(output)),
     },
-    options,
+    { ...options, goal },
   );
   if ('code' in result) return result.code;
 

@@ -15,7 +15,7 @@ import { observe, viewRun } from '../views/run-view.ts';
 import { conduct, onInterrupt } from './conduct.ts';
 import { printAside } from './report.ts';
 
-export type ErrandFlags = Pick<RunFlags, 'agent' | 'budget'>;
+export type ErrandFlags = Pick<RunFlags, 'agent' | 'budget' | 'goal'>;
 
 export interface Errand {
   /** A read-only step of run scope, with an `output`. */
@@ -29,10 +29,10 @@ export interface Errand {
 /** Has an agent answer one question of storyloop's own, as a run of one step. Returns the answer, or else an exit code. */
 export async function runErrand(
   { step, input, checkOutput, plan }: Errand,
-  flags: ErrandFlags,
+  { agent, budget, goal }: ErrandFlags,
 ): Promise<{ output: Json } | { code: number }> {
   const loop: Loop = { name: step.id, steps: withLandings([step], step.id, () => {}), frame: loadFrame(), skills: {} };
-  const ready = await preflight(process.cwd(), [], { agent: flags.agent, budget: flags.budget }, loop);
+  const ready = await preflight(process.cwd(), [], { agent, budget, goal }, loop);
   ready.plan = plan;
   if (plan) ready.project.tracker = ready.project.board;
   // It only reads, so it need not wait for an install, nor fail with one.

@@ -7,6 +7,7 @@ import { findStory } from '../plan/find-story.ts';
 import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
+import { refuseSecretsInReply } from '../workspace/known-secrets.ts';
 import { print, printJson } from './report.ts';
 
 /** Sends the latest run a request, and says what comes of it. */
@@ -17,6 +18,7 @@ export async function steer(
   const run = findRun(process.cwd());
   const reading = readJournal(run.journal);
   const { request, said } = ask(reading.state);
+  if ('text' in request) await refuseSecretsInReply(run, request.text);
   const controlled = await sendRequest(run, request, reading);
   if (!controlled) refreshStateDocument(run, reading);
   if (json) printJson({ run: run.id, request, controlled });

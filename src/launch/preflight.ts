@@ -8,6 +8,7 @@ import type { Loop } from '../loop/loop.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { checkTyped } from '../workspace/known-secrets.ts';
 import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
 import { checkOrphans, type EarlierRun, findLeftovers, type Leftovers, owingRun } from './leftovers.ts';
 import { checkMachine } from './machine-checks.ts';
@@ -18,6 +19,10 @@ export interface RunFlags extends LoopFlags {
   budget?: string[];
   branch?: string;
   note?: string;
+  /** A script's, as JSON. */
+  args?: string;
+  /** That of a loop which is to be drafted. */
+  goal?: string;
 }
 
 /** All that a new run needs, checked. Nothing has been written yet. */
@@ -63,6 +68,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
   const agents = problems.length > 0 && named.length === 0 ? likelyAgents(project) : named;
   const isTakenOver = (key: string): boolean =>
     leftovers?.runs.some(({ state }) => state.tasks.get(key)?.attempts.length) ?? false;
+  const typed = { '--note': flags.note, '--args': flags.args, 'The goal': flags.goal };
   const more = await Promise.all([
     checkMachine(project.config, project.loop, project.configIsSound ? agents : []),
     repo && leftovers && !own ? checkOrphans(repo, leftovers) : [],
@@ -70,8 +76,9 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
     repo && start && flags.branch !== undefined && flags.branch !== owing?.state.settings.branch
       ? checkNewBranch(repo, flags.branch, start)
       : [],
+    repo && collecting(problems, () => checkTyped(project.dir, project.config.copy, typed)),
   ]);
-  problems.push(...gitProblems, ...commitProblems, ...more.flat());
+  problems.push(...gitProblems, ...commitProblems, ...more.flatMap((found) => found ?? []));
   problems.push(...checkModes(project.config, project.loop, { plan: runPlan, settings: runPlan.settings }));
   if (problems.length > 0 || !repo || !start || !leftovers) throw new UserError(problems);
   return { project, plan, runPlan, agents, repo, start, checkoutBranch, leftovers, owing, note: flags.note ?? '' };

@@ -21,9 +21,14 @@ const MASK = '[masked]';
  * Each text is that of an `.env` file, or of an agent's settings in JSON.
  */
 export function knownSecrets(env: Record<string, string | undefined>, fileTexts: string[]): string[] {
+  return [...namedSecrets(env, fileTexts).keys()];
+}
+
+/** The same values, each with the name of a variable that holds it. */
+export function namedSecrets(env: Record<string, string | undefined>, fileTexts: string[]): Map<string, string> {
   const variables = [...Object.entries(env), ...fileTexts.flatMap((text) => variablesIn(text.trim()))];
-  const values = variables.flatMap(([name, value]) => secretsOf(name, value ?? ''));
-  return [...new Set(values)].filter((value) => value.length >= SHORTEST_SECRET);
+  const named = variables.flatMap(([name, value]) => secretsOf(name, value ?? '').map((each) => [each, name] as const));
+  return new Map(named.filter(([value]) => value.length >= SHORTEST_SECRET));
 }
 
 /** Replaces each secret, as it stands and as JSON escapes it. */

@@ -2,9 +2,10 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Verdict } from '../gates/check.ts';
 import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
-import { fileAt, git, tryGit } from '../git/git.ts';
+import { fileAt, git } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
 import { readIfPresent } from '../system/read-file.ts';
+import { isCommitted, tellingLine } from './known-secrets.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
 
@@ -60,12 +61,10 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
 }
 
 async function addedSecrets({ secrets }: Workspace, { dir, record }: Leased, changes: FileChange[]): Promise<string[]> {
-  // The first and last lines of a private key are the same in all of them.
-  const telling = secrets.map((secret) => secret.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a)));
+  const telling = secrets.map(tellingLine);
   const holds = (content: Buffer | undefined, secret: string): boolean => content?.includes(secret) ?? false;
   const isNew = async (secret: string, path: string): Promise<boolean> =>
-    !holds(await fileAt(dir, record.lease.base, path), secret) &&
-    !(await tryGit(dir, ['grep', '-qF', '-f', '-', record.lease.base, '--'], { input: secret })).ok;
+    !holds(await fileAt(dir, record.lease.base, path), secret) && !(await isCommitted(dir, record.lease.base, secret));
   const faults = new Set<string>();
   for (const { path } of secrets.length > 0 ? changes.filter(({ mode }) => mode.startsWith('100')) : []) {
     const content = readIfPresent(join(dir, path));

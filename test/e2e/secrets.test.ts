@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { createSprint } from '../rig/sprint.ts';
+import { scriptOf } from '../workflow/rig.ts';
 
 const KEY = 'sk-kite-0123456789';
 const env = { MY_API_KEY: KEY };
@@ -60,4 +61,39 @@ test("passwords and the secrets in agents' settings are masked", async () => {
   await sprint.exits(3, 'run');
 
   expect((await sprint.story('1-1-a')).reason).toContain('Is it [masked], [masked] or [masked]?');
+});
+
+test.each([
+  ['--note', ['run', '--note', `Use ${KEY}`]],
+  ['--args', ['workflow', 'probe.js', '--args', JSON.stringify({ key: KEY })]],
+  ['The goal', ['draft', `Call the service with ${KEY}`]],
+])('%s is refused if it holds a secret', async (what, args) => {
+  const sprint = await createSprint({ env, files: { 'probe.js': scriptOf("await agent('a')") } });
+
+  const { all } = await sprint.exits(2, ...args);
+
+  expect(all).toContain(`${what} holds the secret in MY_API_KEY`);
+  expect(all).not.toContain(KEY);
+  expect(sprint.exists('.storyloop/runs')).toBe(false);
+});
+
+test('an answer with a secret is refused, and one with a committed sample reaches the agent as typed', async () => {
+  const sprint = await createSprint({
+    subfolder: 'app',
+    files: {
+      '.gitignore': '.env\n',
+      '../README.md': 'Log in with change-me-1\n',
+      '.env': `A_KEY=change-me-1\nPAY_KEY=${KEY}\n`,
+    },
+    config: { copy: ['.env'] },
+  });
+  sprint.puppet.on('create', (call) => (sprint.puppet.calls.length === 1 ? call.block('Which key?') : call.work()));
+  await sprint.exits(3, 'run');
+
+  expect((await sprint.exits(2, 'answer', '1.1', 'Use', KEY)).stderr).toContain('Write the name PAY_KEY in its place');
+  await sprint.exits(0, 'answer', '1.1', 'Use change-me-1');
+  await sprint.exits(0, 'resume');
+
+  expect(sprint.puppet.calls[1].prompt).toContain('Use change-me-1');
+  expect(runFilesWith(sprint, KEY)).toEqual([]);
 });

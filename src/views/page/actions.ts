@@ -5,6 +5,7 @@ import { sendRequest } from '../../journal/inbox.ts';
 import { findRun, type RunPaths } from '../../journal/paths.ts';
 import { UserError } from '../../problem.ts';
 import { plain } from '../../text/plain.ts';
+import { refuseSecretsInReply } from '../../workspace/known-secrets.ts';
 import { refreshStateDocument } from '../state-document.ts';
 
 const task = z.string();
@@ -31,6 +32,7 @@ export async function act(projectDir: string, id: string, body: unknown): Promis
   if (action.type === 'stopped') return command(run, ['stop']);
   if (action.type === 'resumed')
     return command(run, ['resume', '--detach', ...(action.budget ? [`--budget=${action.budget}`] : [])]);
+  if ('text' in action) await refuseSecretsInReply(run, action.text);
   const controlled = await sendRequest(
     run,
     action.type === 'skipped' ? { ...action, reason: 'You skipped it.' } : action,

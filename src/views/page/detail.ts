@@ -2,16 +2,15 @@ import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attempt } from '../../core/state.ts';
 import { tryGit } from '../../git/git.ts';
-import { openRepository } from '../../git/repository.ts';
 import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import type { Audit } from '../../journal/audit.ts';
 import { readDefinition } from '../../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../../journal/paths.ts';
 import { formatBytes } from '../../limits.ts';
 import { readRecord } from '../../system/read-file.ts';
-import { knownSecrets, mask } from '../../system/secrets.ts';
+import { mask } from '../../system/secrets.ts';
 import { plain } from '../../text/plain.ts';
-import { findCompanions, secretFileTexts } from '../../workspace/companions.ts';
+import { projectSecrets } from '../../workspace/known-secrets.ts';
 import type { AttemptDetail } from './model.ts';
 
 /** The most that is shown of each of an attempt's texts. */
@@ -90,6 +89,5 @@ function secretsOf(run: RunPaths): Promise<string[]> {
 }
 
 async function findSecrets(run: RunPaths): Promise<string[]> {
-  const repo = await openRepository(run.projectDir);
-  return knownSecrets(process.env, secretFileTexts(repo, await findCompanions(repo, readDefinition(run).config.copy)));
+  return [...(await projectSecrets(run.projectDir, readDefinition(run).config.copy)).keys()];
 }
