@@ -6,6 +6,9 @@ import { installCommand, isOnPath } from '../system/programs.ts';
 import { git, resolveCommit, tryGit } from './git.ts';
 import { removeLocksLeftAt } from './stale-locks.ts';
 
+/** git 2.31 does not list an ignored folder inside a new one, so the tests could lean on files that no commit takes. */
+const OLDEST_GIT = '2.34';
+
 export interface Repository {
   top: string;
   /** The project's folder from the top, ending in a slash; empty unless the project is part of a monorepo. */
@@ -18,7 +21,10 @@ export interface Repository {
 export async function openRepository(projectDir: string): Promise<Repository> {
   if (!isOnPath('git')) throw new UserError({ message: 'git is not installed.', fix: installCommand('git') });
   const asked = ['--show-toplevel', '--git-common-dir', '--git-dir', '--show-prefix'];
-  const result = await tryGit(projectDir, ['rev-parse', '--path-format=absolute', ...asked]);
+  const [result] = await Promise.all([
+    tryGit(projectDir, ['rev-parse', '--path-format=absolute', ...asked]),
+    checkVersion(projectDir),
+  ]);
   if (!result.ok) {
     throw new UserError(
       result.error.includes('not a git repository')
@@ -29,11 +35,17 @@ export async function openRepository(projectDir: string): Promise<Repository> {
         : { message: `git cannot open the repository: ${result.error}`, fix: 'Make `git status` work in this folder.' },
     );
   }
-  if (result.out.startsWith('--path-format')) {
-    throw new UserError({ message: 'This git is older than 2.31.', fix: installCommand('git') });
-  }
   const [top = '', commonDir = '', gitDir = '', prefix = ''] = result.out.split('\n');
   return { top, prefix, commonDir, gitDir };
+}
+
+async function checkVersion(dir: string): Promise<void> {
+  const [version] = /\d+\.\d+/.exec((await tryGit(dir, ['version'])).out) ?? [];
+  if (!version || version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return;
+  throw new UserError({
+    message: `git ${version} is too old: storyloop needs ${OLDEST_GIT} or later.`,
+    fix: 'Install a newer git: https://git-scm.com/downloads',
+  });
 }
 
 export async function headCommit({ top }: Repository): Promise<string> {

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
-import type { BranchTip } from '../git/repository.ts';
+import type { BranchTip, Repository } from '../git/repository.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
@@ -17,6 +17,7 @@ export interface Obstacle {
 }
 
 const OPERATIONS = ['MERGE_HEAD', 'REVERT_HEAD', 'CHERRY_PICK_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+const STARTED_FROM = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
 const FAST_FORWARD = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
 
 /** Fast-forwards the user's branch to `to`, and leaves all that they have not committed as it is. */
@@ -29,7 +30,7 @@ export async function deliver(
   const { top } = workspace.repo;
   const obstacle = user.checkout
     ? await deliverInCheckout(workspace, branch, user, to)
-    : await deliverToRef(top, branch, to);
+    : await deliverToRef(workspace.repo, branch, to);
   if (obstacle || (await resolveCommit(top, `refs/heads/${branch}`)) === to) return obstacle;
   return {
     reason: `${branch} is not where it was moved to: another branch may have been checked out at that moment, and moved instead.`,
@@ -37,13 +38,25 @@ export async function deliver(
   };
 }
 
-/** Unlike `update-ref`, a fetch refuses a branch that is being rebased or bisected. */
-async function deliverToRef(top: string, branch: string, to: string): Promise<Obstacle | undefined> {
+/** Unlike `update-ref`, a fetch only fast-forwards, and refuses a branch that has been checked out meanwhile. */
+async function deliverToRef({ top, commonDir }: Repository, branch: string, to: string): Promise<Obstacle | undefined> {
+  if (isBeingRebased(commonDir, branch)) {
+    return { reason: `A rebase or bisection of ${branch} is under way.`, fix: 'Finish it or abort it.' };
+  }
   const options = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
   const fetched = await tryGit(top, ['fetch', ...options, '.', `${to}:refs/heads/${branch}`]);
   return fetched.ok
     ? undefined
     : { reason: `git will not move ${branch}: ${fetched.error}`, fix: 'Finish what git is doing there.' };
+}
+
+/** git 2.34 would move such a branch, and the end of the rebase would move it back. */
+function isBeingRebased(commonDir: string, branch: string): boolean {
+  const home = join(commonDir, 'worktrees');
+  const linked = existsSync(home) ? readdirSync(home).map((name) => join(home, name)) : [];
+  return [commonDir, ...linked]
+    .flatMap((gitDir) => STARTED_FROM.map((file) => readIfPresent(join(gitDir, file))?.toString().trim()))
+    .some((name) => name === branch || name === `refs/heads/${branch}`);
 }
 
 async function deliverInCheckout(

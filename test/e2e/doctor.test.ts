@@ -148,3 +148,13 @@ test('doctor does not promise a run that would do nothing', async () => {
     /unknown status "blocked".*No selected story can start/s,
   );
 });
+
+test('a git that is too old is refused', async () => {
+  const sprint = await createSprint();
+  const real = (await shell(sprint, 'command -v git')).stdout;
+  const script = `#!/bin/sh\ncase "$*" in *' version') echo 'git version 2.9.5' ;; *) exec '${real}' "$@" ;; esac\n`;
+  sprint.write('../old/git', script, { mode: 0o755 });
+  sprint.env.PATH = `${join(sprint.root, 'old')}:${sprint.env.PATH}`;
+
+  await refuses(sprint, [/git 2.9 is too old.*2.34 or later/]);
+});

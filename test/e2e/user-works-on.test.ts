@@ -141,8 +141,24 @@ test.each([
   [
     'a rebase under way',
     ({ git }) => git('-c', 'sequence.editor=echo break >>', 'rebase', '-qi', 'HEAD~'),
-    /will not move main/,
+    /rebase or bisection of main/,
     ({ git }) => git('rebase', '--continue'),
+  ],
+  [
+    'a rebase in another worktree',
+    ({ git }) => {
+      git('switch', '-qc', 'side');
+      git('worktree', 'add', '-q', '../other', 'main');
+      git('-C', '../other', '-c', 'sequence.editor=echo break >>', 'rebase', '-qi', 'HEAD~');
+    },
+    /rebase or bisection of main/,
+    ({ git }) => git('-C', '../other', 'rebase', '--continue'),
+  ],
+  [
+    'a bisection',
+    ({ git }) => [git('bisect', 'start'), git('switch', '-q', '--detach')],
+    /rebase or bisection of main/,
+    ({ git }) => git('bisect', 'reset'),
   ],
 ])('%s holds delivery back and is left intact, until the user has dealt with it', async (_, act, why, clear) => {
   let before = '';
@@ -160,7 +176,7 @@ test.each([
   expect((await sprint.status()).delivery.reason).toMatch(why);
   clear(sprint);
   await sprint.exits(0, 'resume');
-  expect(sprint.subjects()).toEqual([A, B]);
+  expect(sprint.subjects('main')).toEqual([A, B]);
 });
 
 test.each(['resume', 'run'])(

@@ -25,7 +25,8 @@ export async function personRuns(sprint, ...args) {
   ];
   const shell = await tmux('new-session', '-d', '-x', '140', '-y', '50', '-P', '-F', '#{pane_pid}', ...command);
   onTestFinished(() => tmux('kill-server'));
-  const screen = async () => (await tmux('capture-pane', '-p', '-J', '-S', '-')).stdout;
+  // tmux 3.2 pads the lines that it joins.
+  const screen = async () => (await tmux('capture-pane', '-p', '-J', '-S', '-')).stdout.replace(/ +$/gm, '');
   const person = {
     screen,
     see: (words) => vi.waitFor(async () => expect(await screen()).toContain(words), WAIT),
