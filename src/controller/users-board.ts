@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { watch } from 'chokidar';
 import type { Engine } from '../attempt/engine.ts';
@@ -6,7 +6,7 @@ import { isClosed } from '../bmad/status.ts';
 import type { Sprint, Tracker } from '../bmad/tracker.ts';
 import type { Event } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { readIfPresent, statIfPresent } from '../system/read-file.ts';
 import { shellWord } from '../text/plain.ts';
 
 /** An editor may write a file in several goes, and a board that is half there must not drop the rest. */
@@ -28,13 +28,13 @@ export function watchUsersBoard(
     timer = setTimeout(check, SETTLED_AFTER_MS);
   };
   function check(): void {
-    const stats = statSync(file, { throwIfNoEntry: false });
+    const stats = statIfPresent(file);
     const version = versionOf(stats);
     if (!stats || version === seen || !isOnOwnBranch(engine)) return;
     const isSettled = Math.abs(Date.now() - stats.mtimeMs) >= SETTLED_AFTER_MS;
     const sprint = isSettled ? readIfReadable(tracker, run.projectDir) : undefined;
     // Git, or an editor, may have replaced it while we read.
-    if (!isSettled || versionOf(statSync(file, { throwIfNoEntry: false })) !== version) {
+    if (!isSettled || versionOf(statIfPresent(file)) !== version) {
       checkSoon();
       return;
     }

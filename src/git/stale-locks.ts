@@ -1,5 +1,6 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statIfPresent } from '../system/read-file.ts';
 
 /** A git call that outlived its controller lets go well within this. */
 const LOCK_WAIT_MS = 3000;
@@ -18,7 +19,7 @@ export async function removeIfStale(lock: string): Promise<void> {
 export async function removeLocksLeftAt(marker: string, locks: string[]): Promise<void> {
   const announced = statSync(marker).mtimeMs;
   const isOurs = (lock: string): boolean => {
-    const taken = (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) - announced;
+    const taken = (statIfPresent(lock)?.mtimeMs ?? 0) - announced;
     return taken >= 0 && taken <= TAKEN_WITHIN_MS;
   };
   await Promise.all(locks.filter(isOurs).map(removeIfStale));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { changesBetween } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
 import { removeLocksLeftAt } from '../git/stale-locks.ts';
-import { readIfPresent, readRecord } from '../system/read-file.ts';
+import { lstatIfPresent, readIfPresent, readRecord } from '../system/read-file.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeOrRemove } from './apply.ts';
 import { sharedFilesOf } from './replay.ts';
@@ -69,7 +69,7 @@ export async function recoverDelivery(workspace: Workspace): Promise<void> {
 /** A merge that was killed has written some files, perhaps begun another, and not got to the index. */
 async function mendHalfMerge({ checkout, from, to }: Intent, announced: number): Promise<void> {
   const changes = await changesBetween(checkout, from, to);
-  const stats = (path: string): Stats | undefined => lstatSync(join(checkout, path), { throwIfNoEntry: false });
+  const stats = (path: string): Stats | undefined => lstatIfPresent(join(checkout, path));
   const files = changes.filter(({ path }) => stats(path)?.isFile() && !path.includes('\n'));
   const hashed = await git(checkout, ['hash-object', '--stdin-paths'], {
     input: files.map(({ path }) => `${path}\n`).join(''),

@@ -1,9 +1,28 @@
-import { readFileSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 
 // Apart from the writers, which need a library that the runner does without.
 
+export function statIfPresent(path: string): Stats | undefined {
+  return unlessUnderFile(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+/** Of a link, it describes the link itself. */
+export function lstatIfPresent(path: string): Stats | undefined {
+  return unlessUnderFile(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Node 20 throws for a path of which a folder has become a file, where later ones find nothing. */
+function unlessUnderFile(look: () => Stats | undefined): Stats | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
 export function readIfPresent(file: string): Buffer | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file) : undefined;
+  return statIfPresent(file)?.isFile() ? readFileSync(file) : undefined;
 }
 
 export function readRecord<Value>(file: string): Value | undefined {

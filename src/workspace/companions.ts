@@ -1,10 +1,10 @@
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { CONFIG_FILE } from '../config/defaults.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import { UserError } from '../problem.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
 
 /** Untracked files of the checkout that a worktree needs in order to work like it. Paths are from the top. */
 export interface Companions {
@@ -63,8 +63,8 @@ export function copyCompanions(from: string, to: string, { files }: Companions):
   const made = new Set<string>();
   return files.filter((path) => {
     const [source, target] = [join(from, path), join(to, path)];
-    const stats = lstatSync(source, { throwIfNoEntry: false });
-    if (!stats || lstatSync(target, { throwIfNoEntry: false })) return false;
+    const stats = lstatIfPresent(source);
+    if (!stats || lstatIfPresent(target)) return false;
     if (!made.has(dirname(target))) mkdirSync(dirname(target), { recursive: true });
     made.add(dirname(target));
     if (stats.isSymbolicLink()) symlinkSync(linkTarget(from, source), target);

@@ -1,5 +1,6 @@
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { lstatIfPresent } from '../system/read-file.ts';
 import { sha256 } from '../text/hash.ts';
 import { isByProduct } from './detect/dependency-dirs.ts';
 import type { Digests, Leased } from './worktree.ts';
@@ -25,7 +26,7 @@ export function intactSetupFiles({ dir, record: { setup } }: Leased): string[] {
   const isIntact = (path: string): boolean =>
     setup && Object.hasOwn(setup.digests, path)
       ? setup.digests[path] === digestOf(join(dir, path))
-      : lstatSync(join(dir, path), { throwIfNoEntry: false }) !== undefined;
+      : lstatIfPresent(join(dir, path)) !== undefined;
   return setup?.made.filter(isIntact) ?? [];
 }
 
@@ -45,7 +46,7 @@ function digestOf(root: string): string {
   const parts: string[] = [];
   for (const entry of entries) {
     const path = join(root, entry);
-    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const stats = lstatIfPresent(path);
     if (stats?.isDirectory()) {
       const names = readdirSync(path).filter((name) => !isByProduct(name));
       if (entries.length + names.length > MOST_ENTRIES) return 'large';

@@ -1,10 +1,10 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Verdict } from '../gates/check.ts';
 import { type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
 import { fileAt, git } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
 import { isCommitted, tellingLine } from './known-secrets.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
@@ -55,7 +55,7 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   if (mode === SUBMODULE_MODE) {
     return `${path} is a git repository of its own, so its files would not be committed. Delete ${path}/.git.`;
   }
-  const size = lstatSync(join(dir, path), { throwIfNoEntry: false })?.size ?? 0;
+  const size = lstatIfPresent(join(dir, path))?.size ?? 0;
   if (size <= LARGEST_NEW_FILE) return undefined;
   return `${path} has ${formatBytes(size)}, past the limit of ${formatBytes(LARGEST_NEW_FILE)} for a new file. ${remedy}`;
 }

@@ -1,10 +1,10 @@
-import { cpSync, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Tracker, Versions } from '../bmad/tracker.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
 import type { RunPaths } from '../journal/paths.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { readIfPresent, statIfPresent } from '../system/read-file.ts';
 import { sameBytes, writeWhole } from './files.ts';
 import type { Workspace, WorkspaceBasis } from './workspace.ts';
 import { baseCopies, type Leased } from './worktree.ts';
@@ -40,7 +40,7 @@ export async function listIgnoredArtifacts(projectDir: string, tracker: Tracker)
     planningDir !== '.' && path.startsWith(`${planningDir}/`) && path.endsWith('.md');
   // Git does not look into a folder that is a link, or a repository of its own.
   const within = (path: string): string[] =>
-    statSync(join(projectDir, path), { throwIfNoEntry: false })?.isDirectory()
+    statIfPresent(join(projectDir, path))?.isDirectory()
       ? globSync('**', {
           cwd: join(projectDir, path),
           dot: true,
@@ -121,7 +121,7 @@ export function carryFiles(hop: Hop, paths: string[], resolve: Resolver = () => 
 }
 
 function stampOf(files: string[]): string | undefined {
-  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  const stats = files.map((file) => statIfPresent(file));
   if (stats.some((each) => !each || Date.now() - each.mtimeMs < SETTLED_AFTER_MS)) return undefined;
   return stats.map((each) => `${each?.size} ${each?.mtimeMs} ${each?.ctimeMs}`).join();
 }

@@ -1,8 +1,8 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { git, splitNul } from '../git/git.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
 import { isByProduct } from './detect/dependency-dirs.ts';
 import { marksProject } from './detect/detect.ts';
 import { sameBytes } from './files.ts';
@@ -89,7 +89,7 @@ export function listChangedCompanions({ repo, companions }: Workspace, { dir, re
     ),
   );
   return [...new Set([...companions.files, ...inFolders])].filter((path) => {
-    const stats = lstatSync(join(dir, path), { throwIfNoEntry: false });
+    const stats = lstatIfPresent(join(dir, path));
     if (!stats?.isFile() || stats.size === 0 || stats.mtimeMs <= record.lease.copiedAt) return false;
     return (
       !TOOL_STATE.test(path) &&

@@ -99,6 +99,15 @@ test('a command can read the results of the steps that it needs', async () => {
   expect(JSON.parse(sprint.read('kept.json'))).toEqual({ look: { risk: '$(low)' } });
 });
 
+test('a checked path that leads through a file fails the gate like one that is missing', async () => {
+  const sprint = await boardless({ report: { gate: [{ file: 'out/report.md' }] } });
+  sprint.puppet.on('report', (call) =>
+    call.sh(call.attempt === 1 ? 'echo x > out' : 'rm out; mkdir out; echo x > out/report.md'),
+  );
+  await sprint.exits(0, ...RUN);
+  expect(sprint.puppet.calls[1].prompt).toMatch(/<evidence>[^<]*out\/report.md/);
+});
+
 test('a command is ended at its timeout', async () => {
   const sprint = await boardless({ hang: { run: 'sleep 600', timeout: '1s' }, after: {} });
   await sprint.exits(3, ...RUN);

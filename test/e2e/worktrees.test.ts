@@ -207,3 +207,23 @@ test('a story whose checkout outlasts the landing of another starts on the newer
 
   expect(sawOther).toEqual([false, true]);
 });
+
+test('a story may turn a folder into a file, and a file into a folder', async () => {
+  const sprint = await createSprint({
+    board: { '1-1-a': 'backlog', '1-2-b': 'backlog' },
+    files: { 'conf/a.txt': 'a', notes: 'n' },
+    env: { MY_API_KEY: 'sk-kite-0123456789' },
+  });
+  sprint.puppet.on('1-1-a dev', (call) => {
+    call.sh('rm -r conf notes && echo c > conf && mkdir notes && echo b > notes/b.txt');
+    call.work();
+  });
+
+  await sprint.exits(0, 'run');
+
+  expect([sprint.read('conf'), sprint.read('notes/b.txt'), sprint.git('status', '--porcelain')]).toEqual([
+    'c\n',
+    'b\n',
+    '',
+  ]);
+});
