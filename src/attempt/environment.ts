@@ -74,6 +74,7 @@ async function guardRails(workspace: Workspace, ignores: string): Promise<string
     `[core]\nhooksPath = /dev/null\nexcludesFile = ${quoted(ignores)}`,
     '[commit]\ngpgsign = false',
     '[gc]\nauto = 0',
+    '[reftable]\nlockTimeout = 3000',
     '[maintenance]\nauto = false\n',
   ].join('\n');
 }

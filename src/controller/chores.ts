@@ -29,7 +29,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
   const { journal, workspace, trunk } = engine;
   const { state } = journal;
   const pending = new Set<Promise<void>>();
-  const board = watchUsersBoard(engine, alarm.fail);
+  const board = watchUsersBoard(engine, start);
   const lostStashes = noteStashes(workspace.repo);
   let soon: NodeJS.Timeout | undefined;
 
@@ -53,11 +53,10 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
       start(shelve(workspace, worktree));
   }
 
-  function catchUpWithUser(): Promise<void> {
+  async function catchUpWithUser(): Promise<void> {
     clearTimeout(soon);
     soon = undefined;
-    board.check();
-    return start(synchronise(trunk));
+    await Promise.all([start(board.check()), start(synchronise(trunk))]);
   }
 
   journal.listen((event) => {
@@ -75,7 +74,7 @@ export function startChores(engine: Engine, alarm: Alarm): Chores {
       await Promise.all(pending);
       for (const task of state.tasks.values()) tidy(task, true);
       await Promise.all([catchUpWithUser(), ...pending]);
-      journal.append(...lostStashes());
+      journal.append(...(await lostStashes()));
     },
     async forgetRun(): Promise<void> {
       const { landed, delivered } = runRefs(workspace.run.id);

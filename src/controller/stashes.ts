@@ -1,18 +1,18 @@
-import { join } from 'node:path';
 import type { Event } from '../core/events.ts';
+import { tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
-import { readIfPresent } from '../system/read-file.ts';
 
 /**
  * All worktrees share one stash list, so a `git stash pop` in one takes the user's entry.
  * The function returned reports the entries that have gone since it was last called, with the way to get them back.
  */
-export function noteStashes(repo: Repository): () => Event[] {
+export function noteStashes(repo: Repository): () => Promise<Event[]> {
   let known = listStashes(repo);
-  return () => {
-    const now = listStashes(repo);
-    const gone = known.filter((commit) => !now.includes(commit));
-    known = now;
+  return async () => {
+    const before = await known;
+    known = listStashes(repo);
+    const now = await known;
+    const gone = before.filter((commit) => !now.includes(commit));
     return gone.map((commit) => ({
       type: 'noticed',
       text: `The stash ${commit.slice(0, 10)} left the stash list during the run. If that was not you, put it back.`,
@@ -21,7 +21,7 @@ export function noteStashes(repo: Repository): () => Event[] {
   };
 }
 
-function listStashes({ commonDir }: Repository): string[] {
-  const log = readIfPresent(join(commonDir, 'logs', 'refs', 'stash'))?.toString() ?? '';
-  return [...log.matchAll(/^\w+ (\w+) /gm)].map(([, commit = '']) => commit);
+async function listStashes({ top }: Repository): Promise<string[]> {
+  const { out } = await tryGit(top, ['rev-list', '--walk-reflogs', 'refs/stash', '--']);
+  return out.split('\n').filter(Boolean);
 }

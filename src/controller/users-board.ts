@@ -6,7 +6,8 @@ import { isClosed } from '../bmad/status.ts';
 import type { Sprint, Tracker } from '../bmad/tracker.ts';
 import type { Event } from '../core/events.ts';
 import { stepsWith } from '../core/state.ts';
-import { readIfPresent, statIfPresent } from '../system/read-file.ts';
+import { currentBranch } from '../git/repository.ts';
+import { statIfPresent } from '../system/read-file.ts';
 import { shellWord } from '../text/plain.ts';
 
 /** An editor may write a file in several goes, and a board that is half there must not drop the rest. */
@@ -15,35 +16,30 @@ const SETTLED_AFTER_MS = 150;
 /** Honours a story that the user finishes or drops on their own board, and reports one that they add. */
 export function watchUsersBoard(
   engine: Engine,
-  fail: (error: unknown) => void,
-): { check(): void; close(): Promise<void> } {
+  start: (chore: Promise<void>) => void,
+): { check(): Promise<void>; close(): Promise<void> } {
   const { tracker, run } = engine.workspace;
-  if (!tracker) return { check: () => {}, close: async () => {} };
+  if (!tracker) return { check: async () => {}, close: async () => {} };
   const file = join(run.projectDir, tracker.layout.board);
   let timer: NodeJS.Timeout | undefined;
   let seen = '';
+  let isOver = false;
 
   const checkSoon = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(check, SETTLED_AFTER_MS);
+    if (!isOver) timer = setTimeout(() => start(check()), SETTLED_AFTER_MS);
   };
-  function check(): void {
+  async function check(): Promise<void> {
     const stats = statIfPresent(file);
     const version = versionOf(stats);
-    if (!stats || version === seen || !isOnOwnBranch(engine)) return;
-    const isSettled = Math.abs(Date.now() - stats.mtimeMs) >= SETTLED_AFTER_MS;
-    const sprint = isSettled ? readIfReadable(tracker, run.projectDir) : undefined;
+    if (!stats || version === seen) return;
+    if (Math.abs(Date.now() - stats.mtimeMs) < SETTLED_AFTER_MS) return checkSoon();
+    if (!(await isOnOwnBranch(engine))) return;
+    const sprint = readIfReadable(tracker, run.projectDir);
     // Git, or an editor, may have replaced it while we read.
-    if (!isSettled || versionOf(statIfPresent(file)) !== version) {
-      checkSoon();
-      return;
-    }
+    if (versionOf(statIfPresent(file)) !== version) return checkSoon();
     seen = version;
-    try {
-      if (sprint) engine.journal.append(...differences(engine, sprint));
-    } catch (error) {
-      fail(error);
-    }
+    if (sprint) engine.journal.append(...differences(engine, sprint));
   }
 
   const ignored = (path: string): boolean => path !== file && path !== dirname(file);
@@ -53,6 +49,7 @@ export function watchUsersBoard(
   return {
     check,
     close(): Promise<void> {
+      isOver = true;
       clearTimeout(timer);
       return watcher.close();
     },
@@ -73,11 +70,9 @@ function readIfReadable(tracker: Tracker | undefined, projectDir: string): Sprin
 }
 
 /** Another branch's board says nothing about this run. */
-function isOnOwnBranch({ workspace, definition, journal }: Engine): boolean {
-  const head = readIfPresent(join(workspace.repo.gitDir, 'HEAD'))?.toString().trim();
-  return [definition.checkoutBranch, journal.state.settings.branch].some(
-    (branch) => head === `ref: refs/heads/${branch}`,
-  );
+async function isOnOwnBranch({ workspace, definition, journal }: Engine): Promise<boolean> {
+  const branch = await currentBranch(workspace.repo);
+  return branch !== undefined && [definition.checkoutBranch, journal.state.settings.branch].includes(branch);
 }
 
 function differences({ definition, journal }: Engine, sprint: Sprint): Event[] {

@@ -18,14 +18,16 @@ export interface GitResult {
   error: string;
 }
 
+const settings = (...pairs: string[]): string[] => pairs.flatMap((pair) => ['-c', pair]);
+
+/** A reftable has one lock for all refs, and git's own 100 ms are too short for stories that run side by side. */
+const SHARED_LOCK_WAIT = 'reftable.lockTimeout=3000';
 /** Housekeeping and remembered resolutions are the user's affair, and break under parallel worktrees. */
-export const QUIET_GIT = ['gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false'].flatMap((c) => ['-c', c]);
+export const QUIET_GIT = settings('gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false', SHARED_LOCK_WAIT);
 const OWN_CALLS = [
   ...QUIET_GIT,
-  '-c',
-  'core.hooksPath=/dev/null',
-  '-c',
-  'submodule.recurse=false',
+  // A worktree with relative paths would add an extension to the repository's config.
+  ...settings('core.hooksPath=/dev/null', 'submodule.recurse=false', 'worktree.useRelativePaths=false'),
   '--no-optional-locks',
 ];
 
@@ -55,10 +57,17 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   for (let removed = 0; ; removed++) {
     const result = await call(cwd, args, options);
-    const lock = result.ok ? undefined : OWN_LOCK.exec(result.error)?.[1];
-    if (lock === undefined || removed === MOST_STALE_LOCKS) return result;
-    await removeIfStale(lock);
+    const locks = result.ok ? [] : await locksBehind(cwd, result.error);
+    if (locks.length === 0 || removed === MOST_STALE_LOCKS) return result;
+    await Promise.all(locks.map(removeIfStale));
   }
+}
+
+/** A kill can leave a reftable's lock too, and no ref of the repository can then be written. Git does not name it. */
+async function locksBehind(cwd: string, error: string): Promise<string[]> {
+  if (!error.includes('cannot lock references')) return OWN_LOCK.exec(error)?.slice(1) ?? [];
+  const { out } = await call(cwd, ['rev-parse', '--git-common-dir', '--git-dir'], {});
+  return out.split('\n').map((gitDir) => resolve(cwd, gitDir, 'reftable', 'tables.list.lock'));
 }
 
 async function call(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {

@@ -58,7 +58,7 @@ export async function headCommit({ top }: Repository): Promise<string> {
 }
 
 /** Undefined on a detached HEAD. */
-export async function currentBranch({ top }: Repository): Promise<string | undefined> {
+export async function currentBranch({ top }: Pick<Repository, 'top'>): Promise<string | undefined> {
   const result = await tryGit(top, ['symbolic-ref', '-q', 'HEAD']);
   return result.ok ? result.out.replace(/^refs\/heads\//, '') : undefined;
 }

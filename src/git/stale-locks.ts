@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statIfPresent } from '../system/read-file.ts';
 
@@ -7,9 +7,14 @@ const LOCK_WAIT_MS = 3000;
 /** How soon after we announced a git call it has taken its locks. */
 const TAKEN_WITHIN_MS = 10_000;
 
+/** A lock that is let go, written to or taken anew meanwhile has a living owner. */
 export async function removeIfStale(lock: string): Promise<void> {
-  for (let waited = 0; waited < LOCK_WAIT_MS && existsSync(lock); waited += 50) await sleep(50);
-  rmSync(lock, { force: true });
+  const takenAt = (): number | undefined => statIfPresent(lock)?.ctimeMs;
+  const first = takenAt();
+  for (let waited = 0; first !== undefined && takenAt() === first; waited += 50) {
+    if (waited >= LOCK_WAIT_MS) return rmSync(lock, { force: true });
+    await sleep(50);
+  }
 }
 
 /**

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesBetween, type FileChange, statusOf } from '../git/changes.ts';
 import { git, resolveCommit, tryGit } from '../git/git.ts';
-import type { BranchTip, Repository } from '../git/repository.ts';
+import { type BranchTip, currentBranch, type Repository } from '../git/repository.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
@@ -16,7 +16,9 @@ export interface Obstacle {
   fix: string;
 }
 
-const OPERATIONS = ['MERGE_HEAD', 'REVERT_HEAD', 'CHERRY_PICK_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+const OPERATIONS = ['MERGE_HEAD', 'BISECT_LOG', 'rebase-merge', 'rebase-apply'];
+/** These are refs, so they are files only where refs are. */
+const PICKS = ['REVERT_HEAD', 'CHERRY_PICK_HEAD'];
 const STARTED_FROM = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
 const FAST_FORWARD = ['merge', '-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
 
@@ -67,7 +69,7 @@ async function deliverInCheckout(
 ): Promise<Obstacle | undefined> {
   const { repo, tracker } = workspace;
   const gitDir = checkout === repo.top ? repo.gitDir : await git(checkout, ['rev-parse', '--absolute-git-dir']);
-  if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) {
+  if (await isMidOperation(checkout, gitDir)) {
     return { reason: `A merge, rebase or the like is under way in ${checkout}.`, fix: 'Finish it or abort it.' };
   }
   const changes = await changesBetween(repo.top, from, to);
@@ -80,8 +82,7 @@ async function deliverInCheckout(
   const intent: Intent = { branch, checkout, gitDir, from, to, edited };
   writeRecord(intentFile(workspace), intent);
   await stageFrom(workspace, intent, to);
-  const stillThere = readIfPresent(join(gitDir, 'HEAD'))?.toString().trim();
-  const switched = stillThere !== `ref: refs/heads/${branch}` && stillThere !== 'ref: refs/heads/.invalid';
+  const switched = (await currentBranch({ top: checkout })) !== branch;
   const merged = switched
     ? undefined
     : await tryGit(checkout, ['-c', `branch.${branch}.mergeOptions=`, ...FAST_FORWARD, to]);
@@ -91,6 +92,12 @@ async function deliverInCheckout(
     reason: merged ? `git will not move ${branch}: ${merged.error}` : `${branch} is no longer checked out.`,
     fix: 'Move the files that git names out of the way, or remove its lock file if no git command is running.',
   };
+}
+
+async function isMidOperation(checkout: string, gitDir: string): Promise<boolean> {
+  const has = (name: string): boolean => existsSync(join(gitDir, name));
+  const inTable = has('reftable') ? await Promise.all(PICKS.map((name) => resolveCommit(checkout, name))) : [];
+  return [...OPERATIONS, ...PICKS].some(has) || inTable.some(Boolean);
 }
 
 async function dirtyAmong(checkout: string, changes: FileChange[]): Promise<Map<string, string>> {

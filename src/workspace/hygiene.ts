@@ -11,7 +11,7 @@ import type { Leased, Snapshot } from './worktree.ts';
 
 const LARGEST_NEW_FILE = 10 * 1024 * 1024;
 const INSTALLED = /^(?:.*\/)??(?:node_modules|\.venv|site-packages)(?=\/|$)/;
-const MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
+const MARKER = /^(?:<{7}|\|{7}|>{7})(?: |\r?$)/m;
 const MOST_NAMED = 20;
 
 /** Holds for every step that writes, whatever its gate: the work is fit to be committed. */

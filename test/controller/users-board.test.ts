@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,7 +22,7 @@ function watching(reading) {
     utimesSync(file, ++saves, saves);
   };
   mkdirSync(join(dir, 'docs'));
-  writeFileSync(join(dir, 'HEAD'), 'ref: refs/heads/main\n');
+  execFileSync('git', ['init', '-q', '--initial-branch=main', dir]);
   save(WHOLE);
   const tracker = openTracker(findLayout(dir, {}));
   const [events, faults] = [[], []];
@@ -29,11 +30,11 @@ function watching(reading) {
   const read = () => reading({ read: () => tracker.read(dir), save, file });
   const watcher = watchUsersBoard(
     {
-      workspace: { tracker: { ...tracker, read }, run: { projectDir: dir }, repo: { gitDir: dir } },
+      workspace: { tracker: { ...tracker, read }, run: { projectDir: dir }, repo: { top: dir } },
       definition: { checkoutBranch: 'main', boardKeys: KEYS },
       journal: { state: { open, notices: [], settings: {} }, append: (...more) => events.push(...more) },
     },
-    (error) => faults.push(error),
+    (chore) => chore.catch((error) => faults.push(error)),
   );
   onTestFinished(async () => {
     await watcher.close();
@@ -45,7 +46,7 @@ function watching(reading) {
 test.each([
   ['gone', ({ file }) => rmSync(file)],
   ['half there', ({ save }) => save({ '1-1-a': 'backlog' })],
-])('a board that is %s while git replaces it drops no story, and its next version counts', (_, disturb) => {
+])('a board that is %s while git replaces it drops no story, and its next version counts', async (_, disturb) => {
   let reads = 0;
   const { check, save, events, faults } = watching((board) => {
     if (reads++ > 0) return board.read();
@@ -57,10 +58,10 @@ test.each([
     }
   });
 
-  check();
+  await check();
   expect([reads, events, faults]).toEqual([1, [], []]);
 
   save({ ...WHOLE, '1-2-b': 'done' });
-  check();
+  await check();
   expect(events).toMatchObject([{ type: 'skipped', task: '1-2-b' }]);
 });

@@ -100,6 +100,21 @@ test('a conflict that is not resolved parks the story with its work kept, while 
   expect(sprint.read('one.txt')).toBe('1-1-a\n1-2-b\n');
 });
 
+test("the marker of the common ancestor's lines counts as a conflict too", async () => {
+  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { 'one.txt': 'base\n' } });
+  sprint.git('config', 'merge.conflictStyle', 'diff3');
+  sprint.puppet.on('dev', (call) => [call.work(), call.write('one.txt', `${call.story}\n`)]);
+  sprint.puppet.on('resolve', (call) =>
+    call.attempt === 1
+      ? call.edit('one.txt', (text) => text.replace(/^[<=>]{7}.*\n/gm, ''))
+      : call.write('one.txt', 'both\n'),
+  );
+
+  expect((await raceToLand(sprint)).exitCode).toBe(0);
+
+  expect(sprint.read('one.txt')).toBe('both\n');
+});
+
 test('a parked story holds only its dependents, and status says what they wait for', async () => {
   const sprint = await createSprint({
     ...independent('1-1-a', '1-2-b', '1-3-c'),
@@ -202,7 +217,7 @@ test("the user's signing runs, and a signer that fails parks the story", async (
   sprint.write('../home/unlocked', '');
   await sprint.exits(0, 'run');
 
-  expect(sprint.git('cat-file', 'commit', 'HEAD')).toContain('gpgsig signature');
+  expect(sprint.git('cat-file', 'commit', 'HEAD')).toMatch(/^gpgsig(-sha256)? signature$/m);
   expect(sprint.puppet.calls).toHaveLength(3);
 });
 

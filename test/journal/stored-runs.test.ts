@@ -11,7 +11,7 @@ const FIXTURES = join(import.meta.dirname, 'fixtures');
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
 async function restore(format) {
-  const sprint = await createSprint({ commit: false });
+  const sprint = await createSprint({ commit: false, env: { GIT_DEFAULT_HASH: 'sha1' } });
   sprint.git('fetch', '-q', '--update-head-ok', join(FIXTURES, format, 'repository.bundle'), 'refs/*:refs/*');
   sprint.git('reset', '-q', '--hard');
   cpSync(join(FIXTURES, format, 'runs'), join(sprint.dir, '.storyloop/runs'), { recursive: true });

@@ -78,7 +78,7 @@ const HONEST = {
   },
   resolve(call) {
     const files = call.sh("git grep -l '^<<<<<<< ' || true").split('\n').filter(Boolean);
-    for (const file of files) call.edit(file, (text) => text.replace(/^(<{7}|={7}|>{7}).*\n/gm, ''));
+    for (const file of files) call.edit(file, (text) => text.replace(/^(<{7}|\|{7}[^=]*={7}|={7}|>{7}).*\n/gm, ''));
   },
   retro(call) {
     const epic = call.env.STORYLOOP_EPIC;
