@@ -28,6 +28,8 @@ const OWN_CALLS = [
   ...QUIET_GIT,
   // A worktree with relative paths would add an extension to the repository's config.
   ...settings('core.hooksPath=/dev/null', 'submodule.recurse=false', 'worktree.useRelativePaths=false'),
+  // An agent's line endings must not keep its work from being saved, nor an encoding hide a commit that has landed.
+  ...settings('core.safecrlf=false', 'i18n.logOutputEncoding=UTF-8'),
   '--no-optional-locks',
 ];
 

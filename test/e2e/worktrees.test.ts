@@ -97,6 +97,7 @@ test('a board with CRLF from autocrlf keeps it', async () => {
   sprint.git('config', 'core.autocrlf', 'true');
   sprint.git('rm', '-rq', '_bmad-output');
   sprint.git('reset', '-q', '--hard');
+  sprint.git('config', 'core.safecrlf', 'true');
   const board = sprint.read(BOARD);
 
   await sprint.exits(0, 'run');
