@@ -1,8 +1,5 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Request } from '../core/events.ts';
 import { userEnvironment } from '../git/git.ts';
@@ -10,6 +7,7 @@ import type { Repository } from '../git/repository.ts';
 import { programPath } from '../installation.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { privateSocketPath } from '../system/socket.ts';
 import { socketFor } from '../tmux/server.ts';
 import { openWindow } from '../tmux/windows.ts';
 
@@ -25,8 +23,7 @@ const START_WITHIN_MS = 60_000;
 
 /** Starts a controller in tmux, and returns once it holds the run. The caller has let go of the locks. */
 export async function detach(repo: Repository, run: RunPaths, request?: Request): Promise<void> {
-  const dir = mkdtempSync(join(tmpdir(), 'storyloop-'));
-  const address = join(dir, 'handoff');
+  const address = privateSocketPath();
   const server = createServer({ allowHalfOpen: true }).listen(address);
   try {
     await once(server, 'listening');
@@ -43,7 +40,6 @@ export async function detach(repo: Repository, run: RunPaths, request?: Request)
     if (problems.length > 0) throw new UserError(problems);
   } finally {
     server.close();
-    rmSync(dir, { recursive: true, force: true });
   }
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -122,4 +122,14 @@ test('status lists and opens earlier runs, and the shells complete their stories
       expect(stdout, `${shell}: ${words}`).toBe(wanted);
     }
   }
+});
+
+test('a run detaches under a TMPDIR that is too long for a socket, and leaves nothing beside it', async () => {
+  const sprint = await createSprint();
+  const name = 'x'.repeat(110);
+  sprint.write(`../deep/${name}/keep`, '');
+  sprint.env.TMPDIR = join(sprint.root, 'deep', name);
+  await sprint.exits(0, 'run', '--detach');
+  await sprint.exits(0, 'wait');
+  expect(readdirSync(join(sprint.root, 'deep'))).toEqual([name]);
 });

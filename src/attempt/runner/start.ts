@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { lstatSync, mkdirSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { UserError } from '../../problem.ts';
 import { send } from '../../system/process-tree.ts';
+import { privateSocketPath } from '../../system/socket.ts';
 import { openHiddenWindow, type Pane } from '../../tmux/windows.ts';
 
 /** A runner that waits for an assignment. It exits if the connection closes while it has none. */
@@ -29,7 +27,7 @@ const MOST_CHECKS = 240;
 
 /** Starts a runner in a hidden window. Undefined if it ends, or hangs, before it has connected. */
 export async function startRunner(socket: string, program: string): Promise<Runner | undefined> {
-  const address = `${socketFolder()}/${randomUUID()}`;
+  const address = privateSocketPath();
   const server = createServer().listen(address);
   let timer: NodeJS.Timeout | undefined;
   try {
@@ -49,14 +47,4 @@ export async function startRunner(socket: string, program: string): Promise<Runn
     clearInterval(timer);
     server.close();
   }
-}
-
-/** Under /tmp, like tmux's own sockets, since the path of a socket may have only about 100 bytes. */
-function socketFolder(): string {
-  const uid = process.getuid?.();
-  const folder = `/tmp/storyloop-sockets-${uid}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(folder);
-  if (stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0) return folder;
-  throw new UserError({ file: folder, message: 'This is not a private folder of yours.', fix: `rm -r ${folder}` });
 }
