@@ -6,6 +6,9 @@ const HARMLESS_NAME =
   /^PWD$|^GIT_CONFIG_KEY_|PUBLIC|PUBLISHABLE|_(FILE|PATH|DIR|SOCK|URL|URI|HOST|DOMAIN|NAME|TYPE|MODE|METHOD|PROVIDER|STRATEGY|PREFIX|REGION)$/i;
 const PASSWORD_NAME = /(PASSW(OR)?D|PASSPHRASE|SECRET(_KEY)?|(^|_)(PASS|PWD))$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+/** Settings are searched and not parsed: a file with a comment or a stray comma still holds its secrets. */
+const JSON_VARIABLES = /"(?:env|headers)"\s*:\s*\{((?:"(?:[^"\\\n]|\\.)*"|[^"}])*)/g;
+const JSON_PAIR = /"([\w.-]+)"\s*:\s*("(?:[^"\\\n]|\\.)*")/g;
 const SHORTEST_SECRET = 8;
 /** Words, numbers and paths also turn up in code and logs, which masking them would garble. */
 const ORDINARY_VALUE = /^([a-z]{1,15}|[A-Z]{1,15}|[\d.]{1,15}|[.~]{0,2}\/[\w.-]{1,15}\/[\w./ -]*)$/;
@@ -42,26 +45,28 @@ export function maskedJson(value: unknown, secrets: readonly string[], indent?: 
 }
 
 function variablesIn(text: string): [string, string | undefined][] {
-  if (!text.startsWith('{')) return Object.entries(parseEnv(text.replace(/\r\n?/g, '\n')));
-  const found: [string, string][] = [];
+  const lines = text.startsWith('{') ? [] : Object.entries(parseEnv(text.replace(/\r\n?/g, '\n')));
+  const pairs = [...text.matchAll(JSON_VARIABLES)].flatMap(([, inside = '']) => [...inside.matchAll(JSON_PAIR)]);
+  // `${NAME}` only refers to a variable.
+  const given = pairs.filter(([, , value = '']) => !value.includes('${'));
+  return [
+    ...lines,
+    ...given.map(([, name = '', value = '']): [string, string] => [name.replaceAll('-', '_'), unquote(value)]),
+  ];
+}
+
+function unquote(json: string): string {
   try {
-    JSON.parse(text, (key, item) => {
-      for (const [name, value] of key === 'env' || key === 'headers' ? Object.entries(item ?? {}) : []) {
-        // `${NAME}` only refers to a variable.
-        if (typeof value === 'string' && !value.includes('${')) found.push([name.replaceAll('-', '_'), value]);
-      }
-      return item;
-    });
+    return JSON.parse(json);
   } catch {
-    // The agent cannot read such a file either, and says so.
+    return json.slice(1, -1);
   }
-  return found;
 }
 
 function secretsOf(name: string, value: string): string[] {
   const passwords = [...value.matchAll(URL_PASSWORD)].flatMap(([, password = '']) => [password, unescapeUrl(password)]);
   const named =
-    SECRET_NAME.test(name) && !HARMLESS_NAME.test(name) ? [value.trim().replace(/^(Bearer|Basic|token) +/i, '')] : [];
+    SECRET_NAME.test(name) && !HARMLESS_NAME.test(name) ? [value.trim().replace(/^(Bearer|Basic|token)\s+/i, '')] : [];
   const isUnusual = (text: string): boolean => !ORDINARY_VALUE.test(text);
   const isPassword = (text: string): boolean => isUnusual(text) || text.replace(STOCK_WORDS, '') !== '';
   return [...named.filter(PASSWORD_NAME.test(name) ? isPassword : isUnusual), ...passwords.filter(isPassword)];

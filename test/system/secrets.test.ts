@@ -93,3 +93,8 @@ test("reads env and headers in an agent's settings, and nothing else", () => {
   });
   expect(knownSecrets({}, [`\uFEFF${settings}`, '{ broken'])).toEqual(['key-11111', 'tok-22222']);
 });
+
+test('settings with a comment, a stray comma or a pasted space still give up their secrets', () => {
+  const text = `// mine\n{ "a": { "headers": { "X": "}", "Authorization": "Bearer\u00a0tok-11111", }, "env": { "A_TOKEN": "tok\\"2222" } } }`;
+  expect(knownSecrets({}, [text])).toEqual(['tok-11111', 'tok"2222']);
+});
