@@ -71,7 +71,7 @@ async function guardRails(workspace: Workspace, ignores: string): Promise<string
       .split('\n')
       .filter(Boolean)
       .map((name) => `[remote ${quoted(name)}]\nreceivepack = false`),
-    `[core]\nhooksPath = /dev/null\nexcludesFile = ${quoted(ignores)}`,
+    `[core]\nhooksPath = /dev/null\nignoreStat = false\nexcludesFile = ${quoted(ignores)}`,
     '[commit]\ngpgsign = false',
     '[gc]\nauto = 0',
     '[reftable]\nlockTimeout = 3000',

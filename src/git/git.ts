@@ -22,8 +22,14 @@ const settings = (...pairs: string[]): string[] => pairs.flatMap((pair) => ['-c'
 
 /** A reftable has one lock for all refs, and git's own 100 ms are too short for stories that run side by side. */
 const SHARED_LOCK_WAIT = 'reftable.lockTimeout=3000';
-/** Housekeeping and remembered resolutions are the user's affair, and break under parallel worktrees. */
-export const QUIET_GIT = settings('gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false', SHARED_LOCK_WAIT);
+/** Housekeeping and remembered resolutions break under parallel worktrees, and `ignoreStat` would hide an agent's edits. */
+export const QUIET_GIT = settings(
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'rerere.enabled=false',
+  'core.ignoreStat=false',
+  SHARED_LOCK_WAIT,
+);
 const OWN_CALLS = [
   ...QUIET_GIT,
   // A worktree with relative paths would add an extension to the repository's config.

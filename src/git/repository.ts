@@ -69,11 +69,13 @@ export interface BranchTip {
   checkout: string;
 }
 
-export async function branchTip({ top }: Repository, branch: string): Promise<BranchTip | undefined> {
+export async function branchTip({ top, gitDir }: Repository, branch: string): Promise<BranchTip | undefined> {
   const ref = `refs/heads/${branch}`;
   const listed = await git(top, ['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref]);
   const [name, commit = '', checkout = ''] = listed.split('\n')[0]?.split('\0') ?? [];
-  return name === ref ? { commit, checkout } : undefined;
+  // Of a submodule, or a checkout whose git folder lies elsewhere, git names that folder.
+  const isHere = checkout === gitDir || join(checkout, '.git') === gitDir;
+  return name === ref ? { commit, checkout: isHere ? top : checkout } : undefined;
 }
 
 /** The refs at or under these prefixes, by their full names. */

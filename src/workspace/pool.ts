@@ -94,7 +94,18 @@ function addSlot(pool: Pool): Worktree {
 async function create({ repo }: Pool, worktree: Worktree, commit: string): Promise<void> {
   for (const dir of [worktree.adminDir, worktree.dir]) rmSync(dir, { recursive: true, force: true });
   worktree.record.setup = undefined;
-  await git(repo.top, ['worktree', 'add', '-q', '-f', '--detach', worktree.dir, commit]);
+  // It is whole even if the user's checkout is sparse: a story may write anywhere, and its whole commit is to be tested.
+  await git(repo.top, [
+    '-c',
+    'core.sparseCheckout=false',
+    'worktree',
+    'add',
+    '-q',
+    '-f',
+    '--detach',
+    worktree.dir,
+    commit,
+  ]);
 }
 
 /** Gives a worktree back once `detach` has taken it off its branch. */
