@@ -11,6 +11,11 @@ import type { Leased, Snapshot } from './worktree.ts';
 
 const LARGEST_NEW_FILE = 10 * 1024 * 1024;
 const INSTALLED = /^(?:.*\/)??(?:node_modules|\.venv|site-packages)(?=\/|$)/;
+/** Cargo and NuGet mark the folders that they build in. In an existing repository, neither ignores its own. */
+const BUILD_MARKS = new Map([
+  ['target', 'CACHEDIR.TAG'],
+  ['obj', 'project.assets.json'],
+]);
 const MARKER = /^(?:<{7}|\|{7}|>{7})(?: |\r?$)/m;
 const MOST_NAMED = 20;
 
@@ -50,7 +55,7 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   }
   if (kind !== 'added') return undefined;
   const remedy = 'Delete it, or add it to .gitignore and run `git rm -r --cached` on it.';
-  const installed = INSTALLED.exec(path)?.[0];
+  const installed = INSTALLED.exec(path)?.[0] ?? buildFolderOf(dir, path);
   if (installed) return `${installed} would be committed. ${remedy}`;
   if (mode === SUBMODULE_MODE) {
     return `${path} is a git repository of its own, so its files would not be committed. Delete ${path}/.git.`;
@@ -58,6 +63,16 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   const size = lstatIfPresent(join(dir, path))?.size ?? 0;
   if (size <= LARGEST_NEW_FILE) return undefined;
   return `${path} has ${formatBytes(size)}, past the limit of ${formatBytes(LARGEST_NEW_FILE)} for a new file. ${remedy}`;
+}
+
+function buildFolderOf(dir: string, path: string): string | undefined {
+  const names = path.split('/').slice(0, -1);
+  const folderAt = (index: number): string => names.slice(0, index + 1).join('/');
+  const at = names.findIndex((name, index) => {
+    const mark = BUILD_MARKS.get(name);
+    return mark !== undefined && existsSync(join(dir, folderAt(index), mark));
+  });
+  return at < 0 ? undefined : folderAt(at);
 }
 
 async function addedSecrets({ secrets }: Workspace, { dir, record }: Leased, changes: FileChange[]): Promise<string[]> {

@@ -228,3 +228,23 @@ test('a story may turn a folder into a file, and a file into a folder', async ()
     '',
   ]);
 });
+
+test.each([
+  ['api/target', 'CACHEDIR.TAG'],
+  ['App/obj', 'project.assets.json'],
+])(
+  'a story that would commit the build folder %s is sent back, and source of that name lands',
+  async (folder, mark) => {
+    const sprint = await createSprint();
+    sprint.puppet.on('dev', (call) => {
+      call.work();
+      for (const path of [`${folder}/${mark}`, `${folder}/debug/app`, 'src/target/aim.rs']) call.write(path, 'x');
+      if (call.attempt > 1) call.sh(`echo /${folder} > .gitignore; git rm -rq --cached --ignore-unmatch ${folder}`);
+    });
+
+    await sprint.exits(0, 'run');
+
+    expect(sprint.puppet.calls[2].prompt).toContain(`${folder} would be committed`);
+    expect(sprint.git('ls-files', folder, 'src/target')).toBe('src/target/aim.rs');
+  },
+);
