@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { UserError } from '../problem.ts';
 import { type Caller, openCaller } from '../system/caller.ts';
-import { removeIfStale } from './stale-locks.ts';
+import { isFromBeforeBoot, removeIfStale } from './stale-locks.ts';
 
 export interface GitOptions {
   input?: string;
@@ -16,6 +18,8 @@ export interface GitResult {
   /** Standard output, less its final line break. */
   out: string;
   error: string;
+  /** The file that kept it out, through all its tries. */
+  lock?: string;
 }
 
 const settings = (...pairs: string[]): string[] => pairs.flatMap((pair) => ['-c', pair]);
@@ -43,8 +47,7 @@ const OWN_CALLS = [
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE)$/;
 
 /** Locks on our refs, our branches and our worktrees. */
-const OWN_LOCK =
-  /'([^\n]*\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)[^\n]*\.lock)': File exists/;
+const OWN_LOCK = /\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)/;
 const MOST_STALE_LOCKS = 4;
 /** A filter that has stalled must not hold up the run all night. A first checkout of large files may take a while. */
 const DEADLINE_MS = 30 * 60_000;
@@ -58,24 +61,33 @@ let caller: Caller | undefined;
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
   const result = await tryGit(cwd, args, options);
+  if (result.lock) {
+    throw new UserError({
+      message: `git is locked by ${result.lock}.`,
+      fix: 'If no git command is running, remove that file.',
+    });
+  }
   if (!result.ok) throw new Error(`git ${args.join(' ').slice(0, 200)} failed in ${cwd}: ${result.error}`);
   return result.out;
 }
 
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  for (let removed = 0; ; removed++) {
+  for (let tries = 0; ; tries++) {
     const result = await call(cwd, args, options);
-    const locks = result.ok ? [] : await locksBehind(cwd, result.error);
-    if (locks.length === 0 || removed === MOST_STALE_LOCKS) return result;
-    await Promise.all(locks.map(removeIfStale));
+    const locks = result.ok ? undefined : await locksBehind(cwd, result.error);
+    if (!locks) return result;
+    if (tries === MOST_STALE_LOCKS) return { ...result, lock: locks.find((lock) => existsSync(lock)) };
+    await Promise.all(locks.filter((lock) => OWN_LOCK.test(lock) || isFromBeforeBoot(lock)).map(removeIfStale));
   }
 }
 
-/** A kill can leave a reftable's lock too, and no ref of the repository can then be written. Git does not name it. */
-async function locksBehind(cwd: string, error: string): Promise<string[]> {
-  if (!error.includes('cannot lock references')) return OWN_LOCK.exec(error)?.slice(1) ?? [];
+/** Undefined if the error is not for a lock that is worth another try. Git does not name that of a reftable. */
+async function locksBehind(cwd: string, error: string): Promise<string[] | undefined> {
+  const named = /'([^\n]*\.lock)': File exists/.exec(error)?.[1];
+  if (named) return OWN_LOCK.test(named) ? [named] : undefined;
+  if (!error.includes('cannot lock references')) return undefined;
   const { out } = await call(cwd, ['rev-parse', '--git-common-dir', '--git-dir'], {});
-  return out.split('\n').map((gitDir) => resolve(cwd, gitDir, 'reftable', 'tables.list.lock'));
+  return [...new Set(out.split('\n').map((gitDir) => resolve(cwd, gitDir, 'reftable', 'tables.list.lock')))];
 }
 
 async function call(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {

@@ -1,4 +1,5 @@
 import { rmSync, statSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statIfPresent } from '../system/read-file.ts';
 
@@ -28,4 +29,10 @@ export async function removeLocksLeftAt(marker: string, locks: string[]): Promis
     return taken >= 0 && taken <= TAKEN_WITHIN_MS;
   };
   await Promise.all(locks.filter(isOurs).map(removeIfStale));
+}
+
+/** The only sure sign that a lock which may be the user's has no owner: git does not touch one while it holds it. */
+export function isFromBeforeBoot(lock: string): boolean {
+  const takenAt = statIfPresent(lock)?.mtimeMs;
+  return takenAt !== undefined && takenAt < Date.now() - uptime() * 1000;
 }
