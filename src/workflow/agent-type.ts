@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { canWrite, DEFAULT_TOOLS, toolName } from '../agents/tools.ts';
+import { readValue } from '../bmad/fields.ts';
 import { splitLines } from '../bmad/lines.ts';
-import { frontMatterRange, readFrontMatter } from '../bmad/story-file.ts';
+import { frontMatterRange } from '../bmad/story-file.ts';
 import { readInput } from '../limits.ts';
 import { UserError, unlessDamaged } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
@@ -39,7 +40,7 @@ export function findAgentType(given: string | undefined, projectDir: string): Ag
       const read = (): string[] => splitLines(readInput(file, 'step file'));
       const lines = (likely.includes(file) ? read() : unlessDamaged(read)) ?? [];
       const own = textOf(lines, 'name') ?? basename(file, '.md');
-      if (own === name) return describe(lines);
+      if (own === name) return describe(file, lines);
       known.push(own);
     }
   }
@@ -51,9 +52,9 @@ export function findAgentType(given: string | undefined, projectDir: string): Ag
   });
 }
 
-function describe(lines: string[]): AgentType {
-  const allowed = toolsOf(lines, 'tools');
-  const denied = toolsOf(lines, 'disallowedTools')?.map(toolName);
+function describe(file: string, lines: string[]): AgentType {
+  const allowed = toolsOf(file, lines, 'tools');
+  const denied = toolsOf(file, lines, 'disallowedTools')?.map(toolName);
   const isDenied = (tool: string): boolean =>
     denied?.some((name) => `${toolName(tool)}__`.startsWith(`${name}__`)) ?? false;
   const tools = allowed || denied ? (allowed ?? DEFAULT_TOOLS.write).filter((tool) => !isDenied(tool)) : undefined;
@@ -71,24 +72,35 @@ function describe(lines: string[]): AgentType {
   };
 }
 
-/** Undefined for all tools. */
-function toolsOf(lines: string[], key: string): string[] | undefined {
-  const value = fieldOf(lines, key);
-  if (!value) return undefined;
-  const entries: string[] = String(value).match(/[^\s,()[\]]+(\([^()]*\))?/g) ?? [];
+/** Undefined for all tools. The names are picked out of the text, since a list that is no valid YAML must still limit them. */
+function toolsOf(file: string, lines: string[], key: string): string[] | undefined {
+  const text = fieldOf(lines, key)
+    .replace(/(^|\s)#.*/g, '')
+    .trim();
+  if (/^["']?(\*|all( tools)?)?["']?$/i.test(text)) return undefined;
+  const entries: string[] = text.match(/[\w*][\w*.-]*(\([^()]*\))?/g) ?? [];
+  const odd = entries.find((entry) => !/^([A-Z]|mcp__|\*$)/.test(entry));
+  if (odd !== undefined) {
+    throw new UserError({
+      file,
+      message: `"${odd}" in \`${key}\` is not the name of a tool.`,
+      fix: `Write it as in: ${key}: Read, Grep, Bash`,
+    });
+  }
   return entries.includes('*') ? undefined : entries.map((entry) => entry.replace(/__\*$/, ''));
 }
 
 function textOf(lines: string[], key: string): string | undefined {
-  return String(fieldOf(lines, key) ?? '') || undefined;
+  return readValue(fieldOf(lines, key).trim().split('\n', 1).join(), 0).value || undefined;
 }
 
-/** Each field is read by itself, since the description beside it is often no valid YAML. */
-function fieldOf(lines: string[], key: string): unknown {
+/** What follows the key, with its further lines. Each field is read by itself, as the description beside it is often no valid YAML. */
+function fieldOf(lines: string[], key: string): string {
   const { start = 0, end = 0 } = frontMatterRange(lines) ?? {};
+  const opening = new RegExp(`^["']?${key}["']?\\s*:`);
   const fields = lines
     .slice(start, end)
     .join('\n')
     .split(/\n(?=[\w"'])/);
-  return readFrontMatter(`---\n${fields.find((field) => new RegExp(`^["']?${key}\\b`).test(field)) ?? ''}\n---`)[key];
+  return fields.findLast((field) => opening.test(field))?.replace(opening, '') ?? '';
 }

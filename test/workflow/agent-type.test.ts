@@ -33,6 +33,9 @@ test.each([
   ['tools: [Read, "Bash(npm test *)"]', ['Read', 'Bash(npm test *)'], 'write'],
   ['tools:\n  - Read\n\n  - Grep\ncolor: red', ['Read', 'Grep'], 'read'],
   ['tools:\n- Read', ['Read'], 'read'],
+  ['tools:\n\t- Read\n\t- Grep', ['Read', 'Grep'], 'read'],
+  ['tools are few, and the\nmodel is small\ntools: "Read", "Grep"', ['Read', 'Grep'], 'read'],
+  ['tools: All tools', undefined, 'write'],
   ['tools: []', [], 'read'],
   ['tools: Agent(a, b), mcp__db__*', ['Agent(a, b)', 'mcp__db'], 'write'],
   ['tools: Read, Edit, mcp__db__drop\ndisallowedTools: Edit, mcp__db', ['Read'], 'read'],
@@ -43,6 +46,12 @@ test.each([
     const type = findAgentType('critic', projectWith({ 'critic.md': text }));
     expect([type.role, type.tools, type.access, type.model]).toEqual(['Be harsh.', tools, access, undefined]);
   }
+});
+
+test.each(['tools: read, grep', 'tools:\n  Read: true', 'disallowedTools: the shell'])('%j is refused', (fields) => {
+  expect(() => findAgentType('critic', projectWith({ 'critic.md': agent(fields) }))).toThrow(
+    'is not the name of a tool',
+  );
 });
 
 test('a type is found by its name in any subfolder, past files that are damaged, and beats a built-in one', () => {
