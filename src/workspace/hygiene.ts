@@ -16,7 +16,8 @@ const BUILD_MARKS = new Map([
   ['target', 'CACHEDIR.TAG'],
   ['obj', 'project.assets.json'],
 ]);
-const MARKER = /^(?:<{7}|\|{7}|>{7})(?: |\r?$)/m;
+/** Bars with no label after them are a row of a Markdown table. */
+const MARKER = /^(?:(?:<{7}|>{7})(?: |\r?$)|\|{7} [^|\s])/m;
 const MOST_NAMED = 20;
 
 /** Holds for every step that writes, whatever its gate: the work is fit to be committed. */

@@ -100,19 +100,19 @@ test('a conflict that is not resolved parks the story with its work kept, while 
   expect(sprint.read('one.txt')).toBe('1-1-a\n1-2-b\n');
 });
 
-test("the marker of the common ancestor's lines counts as a conflict too", async () => {
+test("the marker of the common ancestor's lines counts as a conflict too, and an empty row of a table does not", async () => {
   const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { 'one.txt': 'base\n' } });
   sprint.git('config', 'merge.conflictStyle', 'diff3');
   sprint.puppet.on('dev', (call) => [call.work(), call.write('one.txt', `${call.story}\n`)]);
   sprint.puppet.on('resolve', (call) =>
     call.attempt === 1
       ? call.edit('one.txt', (text) => text.replace(/^[<=>]{7}.*\n/gm, ''))
-      : call.write('one.txt', 'both\n'),
+      : call.write('one.txt', 'both\n|||||||\n'),
   );
 
   expect((await raceToLand(sprint)).exitCode).toBe(0);
 
-  expect(sprint.read('one.txt')).toBe('both\n');
+  expect(sprint.read('one.txt')).toBe('both\n|||||||\n');
 });
 
 test('a parked story holds only its dependents, and status says what they wait for', async () => {
