@@ -76,7 +76,7 @@ export function openJournal(reading: Reading, awakeMs: () => number = () => 0, s
   };
 }
 
-/** What a person has typed was checked for secrets when it came, and an agent is to get it as it is. */
+/** What a person has typed is kept as it is, since an agent is to get it. The command that took it refuses the secrets that it knows. */
 function masked(event: Event, secrets: string[]): Event {
   if ('request' in event) return event;
   const inTexts = <Fields extends object>(fields: Fields): Fields => {

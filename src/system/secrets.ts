@@ -7,8 +7,7 @@ const HARMLESS_NAME =
 const PASSWORD_NAME = /(PASSW(OR)?D|PASSPHRASE|SECRET(_KEY)?|(^|_)(PASS|PWD))$/i;
 const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
 /** Settings are searched and not parsed: a file with a comment or a stray comma still holds its secrets. */
-const JSON_VARIABLES = /"(?:env|headers)"\s*:\s*\{((?:"(?:[^"\\\n]|\\.)*"|[^"}])*)/g;
-const JSON_PAIR = /"([\w.-]+)"\s*:\s*("(?:[^"\\\n]|\\.)*")/g;
+const JSON_PAIR = /"([\w.-]+)"\s*:\s*("[^"\\\n]*(?:\\.[^"\\\n]*)*")/g;
 const SHORTEST_SECRET = 8;
 /** Words, numbers and paths also turn up in code and logs, which masking them would garble. */
 const ORDINARY_VALUE = /^([a-z]{1,15}|[A-Z]{1,15}|[\d.]{1,15}|[.~]{0,2}\/[\w.-]{1,15}\/[\w./ -]*)$/;
@@ -46,9 +45,8 @@ export function maskedJson(value: unknown, secrets: readonly string[], indent?: 
 
 function variablesIn(text: string): [string, string | undefined][] {
   const lines = text.startsWith('{') ? [] : Object.entries(parseEnv(text.replace(/\r\n?/g, '\n')));
-  const pairs = [...text.matchAll(JSON_VARIABLES)].flatMap(([, inside = '']) => [...inside.matchAll(JSON_PAIR)]);
   // `${NAME}` only refers to a variable.
-  const given = pairs.filter(([, , value = '']) => !value.includes('${'));
+  const given = [...text.matchAll(JSON_PAIR)].filter(([, , value = '']) => !value.includes('${'));
   return [
     ...lines,
     ...given.map(([, name = '', value = '']): [string, string] => [name.replaceAll('-', '_'), unquote(value)]),

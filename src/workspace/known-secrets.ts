@@ -39,7 +39,7 @@ export async function checkTyped(
     if (what === undefined || (await isCommitted(projectDir, 'HEAD', secret))) continue;
     problems.push({
       message: `${what} holds the secret in ${name}, and would be stored in the run's files.`,
-      fix: `Write the name ${name} in its place. Agents get the environment that the run was started or resumed in, and the \`copy\` files.`,
+      fix: `Leave the value out, and say where ${name} is. Agents get the environment that the run was started or resumed in, and the copied files.`,
     });
   }
   return problems;

@@ -90,7 +90,7 @@ test('an answer with a secret is refused, and one with a committed sample reache
   sprint.puppet.on('create', (call) => (sprint.puppet.calls.length === 1 ? call.block('Which key?') : call.work()));
   await sprint.exits(3, 'run');
 
-  expect((await sprint.exits(2, 'answer', '1.1', 'Use', KEY)).stderr).toContain('Write the name PAY_KEY in its place');
+  expect((await sprint.exits(2, 'answer', '1.1', 'Use', KEY)).stderr).toContain('say where PAY_KEY is');
   await sprint.exits(0, 'answer', '1.1', 'Use change-me-1');
   await sprint.exits(0, 'resume');
 

@@ -84,17 +84,29 @@ test.each([
   expect(knownSecrets({ [name]: value }, [])).toEqual(isSecret ? [value] : []);
 });
 
-test("reads env and headers in an agent's settings, and nothing else", () => {
+test("reads what is named like a secret anywhere in an agent's settings, and nothing else", () => {
   const headers = { 'X-Api-Key': 'key-11111', Authorization: `Bearer $\{TOKEN}`, Accept: 'application/json' };
   const settings = JSON.stringify({
-    key: 'not-this-1',
+    model: 'not-this-1',
+    apiKey: 'key-00000',
     a: { headers, env: { A_TOKEN: 'tok-22222', N: 1 } },
     env: null,
   });
-  expect(knownSecrets({}, [`\uFEFF${settings}`, '{ broken'])).toEqual(['key-11111', 'tok-22222']);
+  expect(knownSecrets({}, [`\uFEFF${settings}`, '{ broken'])).toEqual(['key-00000', 'key-11111', 'tok-22222']);
 });
 
 test('settings with a comment, a stray comma or a pasted space still give up their secrets', () => {
   const text = `// mine\n{ "a": { "headers": { "X": "}", "Authorization": "Bearer\u00a0tok-11111", }, "env": { "A_TOKEN": "tok\\"2222" } } }`;
   expect(knownSecrets({}, [text])).toEqual(['tok-11111', 'tok"2222']);
+});
+
+test.each(
+  [
+    `{ "env": { // or use \${A_TOKEN}, or "\n"A_TOKEN": "tok-11111" } }`,
+    '{ "env": // mine\n{ "A_TOKEN": "tok-11111" } }',
+    '{ "env": { "A": { "b": 1 }, "DIR": "C:\\dir\\",\n"A_TOKEN": "tok-11111" } }',
+    `{ "notes": "${'x'.repeat(10_000_000)}", "oauth": { "clientSecret": "tok-11111" } }`,
+  ].map((text, index) => [index, text]),
+)('nothing before it in the settings hides a secret: %i', (_, text) => {
+  expect(knownSecrets({}, [text])).toEqual(['tok-11111']);
 });
