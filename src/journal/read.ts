@@ -3,7 +3,9 @@ import type { Stamped } from '../core/events.ts';
 import { apply, beginState } from '../core/fold.ts';
 import type { RunState } from '../core/state.ts';
 import { UserError } from '../problem.ts';
-import { decodeLine, FORMAT } from './format.ts';
+import { decodeLines, FORMAT, type Line } from './format.ts';
+
+const BATCH_BYTES = 64 * 1024;
 
 /** A journal as far as it has been read. */
 export interface Reading {
@@ -26,18 +28,34 @@ export function readJournal(file: string, listener?: Listener): Reading {
 /** Folds in the lines that were added since the last reading. */
 export function readOn(reading: Partial<Reading> & Omit<Reading, 'state'>, listener?: Listener): void {
   const added = readFrom(reading.file, reading.bytes);
-  const offset = reading.bytes;
-  for (const text of added.toString().split('\n').slice(0, -1)) {
-    if (reading.lines === 0) checkFormat(reading.file, text);
-    const line = decodeLine(text);
-    if (line?.seq !== reading.lines + 1) throw damaged(reading.file, reading.lines + 1);
-    if (reading.state) apply(reading.state, line);
-    else if (line.type === 'run-started') reading.state = beginState(line);
-    else throw damaged(reading.file, 1);
-    reading.lines++;
-    reading.bytes = offset + added.indexOf(10, reading.bytes - offset) + 1;
-    listener?.(line, reading.state);
+  for (const batch of batchesOf(added)) {
+    for (const line of decodeBatch(reading, batch)) {
+      if (reading.state) apply(reading.state, line);
+      else if (line.type === 'run-started') reading.state = beginState(line);
+      else throw damaged(reading.file, 1);
+      reading.lines++;
+      listener?.(line, reading.state);
+    }
+    reading.bytes += batch.length;
   }
+}
+
+/** Pieces that each end with a whole line. */
+function* batchesOf(bytes: Buffer): Generator<Buffer> {
+  const whole = bytes.lastIndexOf('\n') + 1;
+  for (let from = 0, to = 0; from < whole; from = to) {
+    to = bytes.indexOf('\n', Math.min(from + BATCH_BYTES, whole - 1)) + 1;
+    yield bytes.subarray(from, to);
+  }
+}
+
+function decodeBatch({ file, lines: before }: Omit<Reading, 'state'>, batch: Buffer): Line[] {
+  const texts = batch.toString().split('\n').slice(0, -1);
+  if (before === 0) checkFormat(file, texts[0] ?? '');
+  const lines = decodeLines(texts);
+  const wrong = texts.findIndex((_, index) => lines[index]?.seq !== before + index + 1);
+  if (wrong >= 0) throw damaged(file, before + wrong + 1);
+  return lines;
 }
 
 function readFrom(file: string, offset: number): Buffer {

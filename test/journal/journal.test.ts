@@ -71,6 +71,21 @@ test('a missing line is refused by its number', () => {
   expect(() => readJournal(file)).toThrow(/journal.jsonl:4: The journal is damaged/);
 });
 
+test('a long journal with lines of any length is read whole, and damage far into it is named by its line', () => {
+  const { file } = recordedRun();
+  const texts = Array.from({ length: 600 }, (_, at) => '风'.repeat(at % 200 === 0 ? 50_000 : at));
+  const journal = openJournal(readJournal(file));
+  journal.append(...texts.map((text) => ({ type: 'noticed', text })));
+  journal.close();
+  const bytes = readFileSync(file);
+  const { state, lines, bytes: read } = readJournal(file);
+  expect([state.notices.map(({ text }) => text), read]).toEqual([texts, bytes.length]);
+
+  bytes[bytes.length - 10] ^= 1;
+  writeFileSync(file, bytes);
+  expect(() => readJournal(file)).toThrow(`journal.jsonl:${lines}: The journal is damaged`);
+});
+
 test('a newer format is refused, whatever else it has changed', () => {
   const { file } = recordedRun();
   writeFileSync(file, `{"format":${FORMAT + 1},"anything":true}\n`);
