@@ -70,7 +70,8 @@ test('a transcript grows live, and the run is paused, and stopped even with its 
   await press(page, 'Close');
   await press(page, 'Pause');
   await runIs(page, 'Paused');
-  await press(page, 'Resume');
+  // Until it has its answer, a resume would start a new controller in place of one that dies.
+  await Promise.all([page.waitForResponse((reply) => reply.request().method() === 'POST'), press(page, 'Resume')]);
   await runIs(page, 'Running');
 
   controller.kill('SIGKILL');
