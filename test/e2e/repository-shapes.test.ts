@@ -15,7 +15,7 @@ test.each([
   ],
   [
     'a worktree of a bare repository',
-    `mv project up; ${CLONE} --bare up bare; git --git-dir bare worktree add -q ../project main`,
+    `mv project up; ${CLONE} --bare up bare; git --git-dir bare worktree add -q project main`,
   ],
   ['apart from its git folder', 'cd project; git init -q --separate-git-dir ../elsewhere'],
   [
