@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import type { Progress } from '../agents/adapter.ts';
 import { describeWork, type Engine } from '../attempt/engine.ts';
 import { execute } from '../attempt/execute.ts';
@@ -16,6 +15,7 @@ import { openTrunk } from '../landing/trunk.ts';
 import { runsTests } from '../loop/loop.ts';
 import { startAwakeClock } from '../system/awake-clock.ts';
 import { keepAwake } from '../system/keep-awake.ts';
+import { keepHeapSmall } from '../system/small-heap.ts';
 import { socketFor } from '../tmux/server.ts';
 import type { ViewMoment } from '../views/run-view.ts';
 import type { OpenWatcher } from '../views/watcher.ts';
@@ -97,8 +97,7 @@ export async function control({
     alarm.ring();
   });
 
-  // A run lasts all night, and left to itself V8 grows the heap to several times what is in use.
-  setFlagsFromString('--optimize-for-size');
+  keepHeapSmall();
   const allowSleep = keepAwake();
   const control: Control = { engine, alarm, chores: startChores(engine, alarm), moment, inHand: new Map() };
   interrupt.addEventListener('abort', alarm.ring);
