@@ -76,7 +76,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
     repo && start && flags.branch !== undefined && flags.branch !== owing?.state.settings.branch
       ? checkNewBranch(repo, flags.branch, start)
       : [],
-    repo && collecting(problems, () => checkTyped(project.dir, project.config.copy, typed)),
+    repo && collecting(problems, () => checkTyped(repo, project.config.copy, typed)),
   ]);
   problems.push(...gitProblems, ...commitProblems, ...more.flatMap((found) => found ?? []));
   problems.push(...checkModes(project.config, project.loop, { plan: runPlan, settings: runPlan.settings }));

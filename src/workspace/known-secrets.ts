@@ -1,5 +1,5 @@
 import { tryGit } from '../git/git.ts';
-import { openRepository } from '../git/repository.ts';
+import { openRepository, type Repository } from '../git/repository.ts';
 import { readDefinition } from '../journal/definition.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { type Problem, UserError } from '../problem.ts';
@@ -7,14 +7,13 @@ import { mask, namedSecrets } from '../system/secrets.ts';
 import { findCompanions, secretFileTexts } from './companions.ts';
 
 /** For a command that has no workspace. `copy` is the config's. */
-export async function projectSecrets(projectDir: string, copy: string[]): Promise<Map<string, string>> {
-  const repo = await openRepository(projectDir);
+export async function projectSecrets(repo: Repository, copy: string[]): Promise<Map<string, string>> {
   return namedSecrets(process.env, secretFileTexts(repo, await findCompanions(repo, copy)));
 }
 
 /** A value that a commit has already, such as a sample password, is no secret to guard. */
-export async function isCommitted(dir: string, commit: string, secret: string): Promise<boolean> {
-  return (await tryGit(dir, ['grep', '-qF', '-f', '-', commit, '--', ':/'], { input: tellingLine(secret) })).ok;
+export async function isCommitted(top: string, commit: string, line: string): Promise<boolean> {
+  return (await tryGit(top, ['grep', '-qF', '-f', '-', commit, '--'], { input: line })).ok;
 }
 
 /** The first and last lines of a private key are the same in all of them. */
@@ -27,16 +26,16 @@ export function tellingLine(secret: string): string {
  * is refused. `texts` are by what the message is to call them.
  */
 export async function checkTyped(
-  projectDir: string,
+  repo: Repository,
   copy: string[],
   texts: Record<string, string | undefined>,
 ): Promise<Problem[]> {
   const typed = Object.entries(texts).filter(([, text]) => text);
   if (typed.length === 0) return [];
   const problems: Problem[] = [];
-  for (const [secret, name] of await projectSecrets(projectDir, copy)) {
+  for (const [secret, name] of await projectSecrets(repo, copy)) {
     const [what] = typed.find(([, text = '']) => mask(text, [secret]) !== text) ?? [];
-    if (what === undefined || (await isCommitted(projectDir, 'HEAD', secret))) continue;
+    if (what === undefined || (await isCommitted(repo.top, 'HEAD', tellingLine(secret)))) continue;
     problems.push({
       message: `${what} holds the secret in ${name}, and would be stored in the run's files.`,
       fix: `Leave the value out, and say where ${name} is. Agents get the environment that the run was started or resumed in, and the copied files.`,
@@ -46,6 +45,8 @@ export async function checkTyped(
 }
 
 export async function refuseSecretsInReply(run: RunPaths, text: string): Promise<void> {
-  const problems = await checkTyped(run.projectDir, readDefinition(run).config.copy, { 'Your reply': text });
+  if (text === '') return;
+  const repo = await openRepository(run.projectDir);
+  const problems = await checkTyped(repo, readDefinition(run).config.copy, { 'Your reply': text });
   if (problems.length > 0) throw new UserError(problems);
 }

@@ -2,6 +2,7 @@ import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attempt } from '../../core/state.ts';
 import { tryGit } from '../../git/git.ts';
+import { openRepository } from '../../git/repository.ts';
 import { ATTEMPT_FILES } from '../../journal/attempt-files.ts';
 import type { Audit } from '../../journal/audit.ts';
 import { readDefinition } from '../../journal/definition.ts';
@@ -89,5 +90,6 @@ function secretsOf(run: RunPaths): Promise<string[]> {
 }
 
 async function findSecrets(run: RunPaths): Promise<string[]> {
-  return [...(await projectSecrets(run.projectDir, readDefinition(run).config.copy)).keys()];
+  const repo = await openRepository(run.projectDir);
+  return [...(await projectSecrets(repo, readDefinition(run).config.copy)).keys()];
 }
