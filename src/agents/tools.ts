@@ -5,6 +5,11 @@ export function toolName(entry: string): string {
   return name === 'Task' ? 'Agent' : name;
 }
 
+/** Whether a listed name stands for this tool: as itself, or as the MCP server that has it. */
+export function standsFor(listed: string, tool: string): boolean {
+  return tool === listed || tool.startsWith(`${listed}__`);
+}
+
 export const DEFAULT_TOOLS = {
   write: ['Bash', 'Read', 'Edit', 'Write', 'Glob', 'Grep', 'Agent', 'Skill'],
   // Write is there for blocked.md, and reaches only the attempt's own folder.

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentReport } from '../agents/adapter.ts';
-import { canWrite, toolName } from '../agents/tools.ts';
+import { canWrite, standsFor, toolName } from '../agents/tools.ts';
 import type { Outcome } from '../core/events.ts';
 import type { Json } from '../core/terms.ts';
 import type { GateContext, Verdict } from '../gates/check.ts';
@@ -65,7 +65,7 @@ async function checkReadOnly({ worktree, opening, now }: Scene): Promise<Verdict
 async function checkTools({ step }: Work, { worktree, opening, now }: Scene, used: string[]): Promise<Judged[]> {
   if (!step.tools) return [];
   const allowed = step.tools.map(toolName);
-  const unlisted = used.filter((name) => !allowed.some((tool) => name === tool || name.startsWith(`${tool}__`)));
+  const unlisted = used.filter((name) => !allowed.some((tool) => standsFor(tool, name)));
   const written = canWrite(step.tools)
     ? []
     : (await changesSince(worktree, opening.before, now)).map(({ path }) => path);

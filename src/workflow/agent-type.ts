@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { canWrite, DEFAULT_TOOLS, toolName } from '../agents/tools.ts';
+import { canWrite, DEFAULT_TOOLS, standsFor, toolName } from '../agents/tools.ts';
 import { readValue } from '../bmad/fields.ts';
 import { splitLines } from '../bmad/lines.ts';
 import { frontMatterRange } from '../bmad/story-file.ts';
@@ -55,8 +55,7 @@ export function findAgentType(given: string | undefined, projectDir: string): Ag
 function describe(file: string, lines: string[]): AgentType {
   const allowed = toolsOf(file, lines, 'tools');
   const denied = toolsOf(file, lines, 'disallowedTools')?.map(toolName);
-  const isDenied = (tool: string): boolean =>
-    denied?.some((name) => `${toolName(tool)}__`.startsWith(`${name}__`)) ?? false;
+  const isDenied = (tool: string): boolean => denied?.some((name) => standsFor(name, toolName(tool))) ?? false;
   const tools = allowed || denied ? (allowed ?? DEFAULT_TOOLS.write).filter((tool) => !isDenied(tool)) : undefined;
   const model = textOf(lines, 'model');
   return {

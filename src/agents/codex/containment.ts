@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import type { AgentRequest } from '../adapter.ts';
 import { fields, list, parseJson, text } from '../json.ts';
-import { toolName, WRITING_TOOLS } from '../tools.ts';
+import { standsFor, toolName, WRITING_TOOLS } from '../tools.ts';
 import { gitPointers, writableFolders } from '../writable.ts';
 import { configText } from './home.ts';
 
@@ -42,7 +42,7 @@ function profile(request: AgentRequest): string[] {
 function mcpOverrides(request: AgentRequest): string[] {
   const { settings, access, tools } = request;
   const isOn = (name: string): boolean =>
-    settings.mcp && (tools?.some((tool) => `${tool}__`.startsWith(`mcp__${name}__`)) ?? access === 'write');
+    settings.mcp && (tools?.some((tool) => standsFor(`mcp__${name}`, tool)) ?? access === 'write');
   // Nobody is there to approve a call.
   const servers = mcpServers(request).map(
     (name) => `${JSON.stringify(name)}={${isOn(name) ? 'default_tools_approval_mode="approve"' : 'enabled=false'}}`,
