@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../agents/adapter.ts';
-import { git } from '../git/git.ts';
+import { git, REFTABLE_WAIT_MS } from '../git/git.ts';
 import { ignoreRules } from '../workspace/ignores.ts';
 import type { ShellContext } from '../workspace/setup.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -74,7 +74,7 @@ async function guardRails(workspace: Workspace, ignores: string): Promise<string
     `[core]\nhooksPath = /dev/null\nignoreStat = false\nexcludesFile = ${quoted(ignores)}`,
     '[commit]\ngpgsign = false',
     '[gc]\nauto = 0',
-    '[reftable]\nlockTimeout = 3000',
+    `[reftable]\nlockTimeout = ${REFTABLE_WAIT_MS}`,
     '[maintenance]\nauto = false\n',
   ].join('\n');
 }

@@ -25,14 +25,14 @@ export interface GitResult {
 const settings = (...pairs: string[]): string[] => pairs.flatMap((pair) => ['-c', pair]);
 
 /** A reftable has one lock for all refs, and git's own 100 ms are too short for stories that run side by side. */
-const SHARED_LOCK_WAIT = 'reftable.lockTimeout=3000';
+export const REFTABLE_WAIT_MS = 3000;
 /** Housekeeping and remembered resolutions break under parallel worktrees, and `ignoreStat` would hide an agent's edits. */
 export const QUIET_GIT = settings(
   'gc.auto=0',
   'maintenance.auto=false',
   'rerere.enabled=false',
   'core.ignoreStat=false',
-  SHARED_LOCK_WAIT,
+  `reftable.lockTimeout=${REFTABLE_WAIT_MS}`,
 );
 const OWN_CALLS = [
   ...QUIET_GIT,
@@ -48,7 +48,7 @@ const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|N
 
 /** Locks on our refs, our branches and our worktrees. */
 const OWN_LOCK = /\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/storyloop-)/;
-const MOST_STALE_LOCKS = 4;
+const MOST_LOCK_RETRIES = 4;
 /** A filter that has stalled must not hold up the run all night. A first checkout of large files may take a while. */
 const DEADLINE_MS = 30 * 60_000;
 
@@ -76,7 +76,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     const result = await call(cwd, args, options);
     const locks = result.ok ? undefined : await locksBehind(cwd, result.error);
     if (!locks) return result;
-    if (tries === MOST_STALE_LOCKS) return { ...result, lock: locks.find((lock) => existsSync(lock)) };
+    if (tries === MOST_LOCK_RETRIES) return { ...result, lock: locks.find((lock) => existsSync(lock)) };
     await Promise.all(locks.filter((lock) => OWN_LOCK.test(lock) || isFromBeforeBoot(lock)).map(removeIfStale));
   }
 }
