@@ -4,8 +4,8 @@ import type { Judged } from '../gates/check.ts';
 import type { Step } from '../loop/loop.ts';
 import { readProgress } from '../runner/folder.ts';
 import type { ExitRecord } from '../runner/protocol.ts';
+import { formatDuration } from '../text/duration.ts';
 import { sha256 } from '../text/hash.ts';
-import { formatDuration } from '../views/format.ts';
 import type { ActiveAttempt, Ended } from './active.ts';
 
 const OVER_BUDGET: Outcome = { kind: 'interrupted', reason: 'The budget ran out.' };

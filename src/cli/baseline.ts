@@ -1,13 +1,13 @@
 import cliTruncate from 'cli-truncate';
 import { describeUnrun } from '../launch/planned-checks.ts';
-import { someOf } from '../text/lists.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, someOf } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
 import { commandLine } from '../verify/commands.ts';
 import type { Command } from '../verify/detect/commands.ts';
 import { failingTests, hasFailures } from '../verify/known-failures.ts';
 import type { Baseline } from '../verify/verifier.ts';
 import { checksOfRun } from '../verify/verifier.ts';
-import { count, formatDuration } from '../views/format.ts';
 
 const CLEAR_LINE = '\r\u001b[2K';
 const TICK_MS = { terminal: 1000, log: 60_000 };

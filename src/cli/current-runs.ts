@@ -1,6 +1,7 @@
 import { isComplete } from '../core/standing.ts';
 import { currentRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { unlessDamaged } from '../problem.ts';
 
 /** Where reworks or undos stand beside a run, those of them all that have something left to do. */
@@ -14,7 +15,7 @@ export function unfinishedRuns(cwd: string): RunPaths[] {
 export function othersUnfinished(run: RunPaths): string {
   return unfinishedRuns(run.projectDir)
     .filter(({ id }) => id !== run.id)
-    .map(({ id }) => Number.parseInt(id, 10))
+    .map(({ id }) => runNumber(id))
     .map((number) => `\nRun ${number} is unfinished: storyloop status ${number}`)
     .join('');
 }

@@ -11,7 +11,8 @@ import { endQueries } from '../launch/end-queries.ts';
 import type { OwnRun } from '../launch/own-runs.ts';
 import type { Ready } from '../launch/preflight.ts';
 import { reopenRun } from '../launch/reopen.ts';
-import { observe, viewRun } from '../views/run-view.ts';
+import { observe } from '../views/moment.ts';
+import { viewRun } from '../views/run-view.ts';
 import { conduct, onInterrupt, takeControl } from './conduct.ts';
 
 /** Makes a run of storyloop's own, which is not listed, and controls it to its end. */

@@ -1,5 +1,6 @@
 import { storyKeyOf } from '../core/changes.ts';
 import { findRun, type RunPaths } from '../journal/paths.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { buildReport, narrowReport } from '../report/build.ts';
 import { reportMarkdown, storyMarkdown } from '../report/markdown.ts';
 import type { Need } from '../report/model.ts';
@@ -31,7 +32,7 @@ function needsOfOthers({ id, projectDir }: RunPaths): Need[] {
     .filter((other) => other.id !== id)
     .map((other) => {
       const { state, moment } = followRun(other);
-      const number = Number.parseInt(other.id, 10);
+      const number = runNumber(other.id);
       return {
         kind: 'run',
         headline: `Run ${number} is unfinished`,

@@ -7,15 +7,14 @@ import { openRepository } from '../git/repository.ts';
 import { readDefinition } from '../journal/definition.ts';
 import { sendRequest } from '../journal/inbox.ts';
 import type { RunPaths } from '../journal/paths.ts';
-
 import { readJournal } from '../journal/read.ts';
 import { openJournal } from '../journal/write.ts';
 import { runRefs } from '../landing/refs.ts';
 import { reopenRun } from '../launch/reopen.ts';
 import { UserError } from '../problem.ts';
+import { joined } from '../text/lists.ts';
 import { plain, shellWord } from '../text/plain.ts';
 import { followRun } from '../views/follow.ts';
-import { joined } from '../views/format.ts';
 import { oldWorkText } from '../views/narrate.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 import { print, printJson } from './output.ts';

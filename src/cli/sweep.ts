@@ -19,7 +19,7 @@ import { openQuestion } from '../bmad/deferred-questions.ts';
 import { loadReplaceableStep } from '../loop/load.ts';
 import type { PlannedStory } from '../plan/plan.ts';
 import { isOpen } from '../plan/standing.ts';
-import { count } from '../views/format.ts';
+import { count } from '../text/lists.ts';
 import { tell } from './conduct.ts';
 import type { DraftOptions } from './new-stories.ts';
 import { checkBeforeDrafting, flagsForRun, flagsForStep, openBacklog } from './new-stories.ts';

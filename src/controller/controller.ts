@@ -22,7 +22,7 @@ import { socketFor } from '../tmux/server.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { checksOfRun } from '../verify/verifier.ts';
 import { keepClock, readClock } from '../views/clock.ts';
-import type { ViewMoment } from '../views/run-view.ts';
+import type { ViewMoment } from '../views/moment.ts';
 import type { OpenWatcher } from '../views/watcher.ts';
 import { type Alarm, openAlarm } from './alarm.ts';
 import { type Background, startBackground } from './background.ts';

@@ -60,3 +60,8 @@ function boundaries({ attempt }: Route): number[] {
 export function limitedName({ name, model = 'default' }: AgentChoice, modelOnly = false): string {
   return modelOnly ? `${name}:${model}` : name;
 }
+
+/** An agent with its model, as `--agent` would name it. */
+export function agentName({ name, model }: AgentChoice): string {
+  return model ? `${name}:${model}` : name;
+}

@@ -6,6 +6,7 @@ import { UserError } from '../problem.ts';
 import { lstatIfPresent } from '../system/read-file.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { currentAmong } from './current.ts';
+import { runNumber } from './run-number.ts';
 import { storeDir } from './store.ts';
 
 /** Where one run keeps its files. */
@@ -68,7 +69,7 @@ export function listRunFolders(projectDir: string): RunPaths[] {
   const names = [runsDir(projectDir), linksDir(projectDir)].flatMap((dir) => (existsSync(dir) ? readdirSync(dir) : []));
   return [...new Set(names)]
     .filter((name) => /^\d+(-\d+)*$/.test(name))
-    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
+    .sort((a, b) => runNumber(a) - runNumber(b))
     .map((id) => runPaths(projectDir, id))
     .filter(({ dir }) => existsSync(dir));
 }

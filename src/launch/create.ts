@@ -9,6 +9,7 @@ import { markAsSideRun } from '../journal/current.ts';
 import type { Definition } from '../journal/definition.ts';
 import { writeDefinition } from '../journal/definition.ts';
 import { listRunFolders, listRuns, type RunPaths, runPaths } from '../journal/paths.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { createJournal } from '../journal/write.ts';
 import { followArtifacts } from '../landing/artifacts.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -87,7 +88,7 @@ async function removeFalseStarts({ project, repo, earlierRuns }: Ready): Promise
 }
 
 function makeFolder(projectDir: string, query: string | undefined): RunPaths {
-  const number = Number.parseInt(listRuns(projectDir).at(-1)?.id ?? '0', 10) + 1;
+  const number = runNumber(listRuns(projectDir).at(-1)?.id ?? '0') + 1;
   const stamp = new Date().toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
   const run = query ? runPaths(projectDir, `${query}-${stamp}`, 'queries') : runPaths(projectDir, `${number}-${stamp}`);
   rmSync(run.dir, { recursive: true, force: true });

@@ -4,6 +4,7 @@ import { isAncestor } from '../git/git.ts';
 import { holdsChange } from '../git/holds-change.ts';
 import { listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
+import { runNumber } from '../journal/run-number.ts';
 import type { Plan } from '../plan/plan.ts';
 import { isRunnable } from '../plan/standing.ts';
 import { type Problem, unlessDamaged } from '../problem.ts';
@@ -58,6 +59,6 @@ function describe({ pull: { facts }, settings, plan }: RunState, keys: string[])
   }
   return {
     message: `${someOf(keys)} ${is} in pull request #${facts?.number}, which is not merged yet: ${facts?.url}`,
-    fix: `Go on with it: storyloop pr ${Number.parseInt(plan.id, 10)}\n       Or build on it: git switch ${shellWord(settings.branch ?? '')}\n       ${redo}`,
+    fix: `Go on with it: storyloop pr ${runNumber(plan.id)}\n       Or build on it: git switch ${shellWord(settings.branch ?? '')}\n       ${redo}`,
   };
 }

@@ -9,8 +9,8 @@ import type { Repository } from '../git/repository.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { openRemote } from '../pull/remote.ts';
 import { titleOf } from '../pull/text.ts';
+import { count } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
-import { count } from '../views/format.ts';
 
 interface WantedPull {
   /** The head. */

@@ -1,5 +1,5 @@
 import type { RunPlan, StepRule } from '../core/graph.ts';
-import { agentsFor, type Routing } from '../core/routes.ts';
+import { agentName, agentsFor, type Routing } from '../core/routes.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { flowsOf } from '../loop/flows.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';
@@ -70,5 +70,5 @@ export function routingOf({ loop, skipped, config, flagRoutes, defaultAgent }: P
 
 /** The agents of a first attempt, as `--agent` would name them. */
 export function agentNames(routing: Routing, task: Parameters<typeof agentsFor>[1], rule: StepRule): string[] {
-  return agentsFor(routing, task, rule, 1).map(({ name, model }) => (model ? `${name}:${model}` : name));
+  return agentsFor(routing, task, rule, 1).map(agentName);
 }

@@ -2,10 +2,9 @@ import { join } from 'node:path';
 import type { Step } from '../loop/loop.ts';
 import type { Problem } from '../problem.ts';
 import { statIfPresent } from '../system/read-file.ts';
-import { someOf } from '../text/lists.ts';
+import { count, someOf } from '../text/lists.ts';
 import { isGlob, isWithin, pathMatcher, pathsNamedIn } from '../text/path-patterns.ts';
 import { shellWord } from '../text/plain.ts';
-import { count } from '../views/format.ts';
 import { isEnvFile } from '../worktree/copied-files.ts';
 import type { Checkout } from './inputs.ts';
 

@@ -6,6 +6,7 @@ import { agentsAtWeeklyBudget } from '../core/weekly.ts';
 import { programPath } from '../installation.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { findRun } from '../journal/paths.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { plain } from '../text/plain.ts';
@@ -44,14 +45,14 @@ export async function resume(present: Present, budget: string | undefined): Prom
 
 export async function rework(run: RunPaths, story: string, wish: string): Promise<string> {
   const started = JSON.parse(await command(run, 'rework', '--detach', '--', story, wish));
-  return `The rework of ${story} ${started.joined ? 'has joined' : 'has started, as'} run ${Number.parseInt(started.run, 10)}.`;
+  return `The rework of ${story} ${started.joined ? 'has joined' : 'has started, as'} run ${runNumber(started.run)}.`;
 }
 
 export async function undo(run: RunPaths, story: string, dependents?: 'with-dependents' | 'alone'): Promise<string> {
   const started = JSON.parse(
     await command(run, 'undo', '--detach', ...(dependents ? [`--${dependents}`] : []), '--', story),
   );
-  return `The undo of ${story} has started, as run ${Number.parseInt(started.run, 10)}.`;
+  return `The undo of ${story} has started, as run ${runNumber(started.run)}.`;
 }
 
 /** With a budget that is used up already, the run would halt again before anyone saw it go. */

@@ -6,10 +6,12 @@ import { estimateText } from '../estimate/text.ts';
 import type { Definition } from '../journal/definition.ts';
 import { currentRuns, listRuns, type RunPaths } from '../journal/paths.ts';
 import { type Listener, readJournal, readOn } from '../journal/read.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { readRecord } from '../system/read-file.ts';
-import { observe, type ViewMoment } from '../views/run-view.ts';
+import type { ViewMoment } from '../views/moment.ts';
+import { observe } from '../views/moment.ts';
 import { emptyHistory, record } from './history.ts';
 import type { Snapshot, Surroundings } from './model.ts';
 import { takeSnapshot } from './snapshot.ts';
@@ -56,7 +58,7 @@ export function openFeed(paths: RunPaths): Feed {
 
 export function runIsGone(id: string): UserError {
   return new UserError({
-    message: `Run ${Number.parseInt(id, 10)} is no longer stored. \`storyloop clean\` removes old runs.`,
+    message: `Run ${runNumber(id)} is no longer stored. \`storyloop clean\` removes old runs.`,
     fix: 'Open the latest run.',
   });
 }

@@ -1,9 +1,9 @@
 import type { Layout } from '../bmad/layout.ts';
 import { CONFIG_FILE } from '../config/defaults.ts';
 import type { Problem } from '../problem.ts';
+import { count } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import type { Epic, Story } from '../tracker/tracker.ts';
-import { count } from '../views/format.ts';
 import { someKeys } from './notices.ts';
 import { epicName } from './selection.ts';
 import { isRunnable } from './standing.ts';

@@ -2,10 +2,9 @@ import { type PullTask, pullTasks, replyOf, unpushed } from '../core/pull-reques
 import type { RunState } from '../core/state.ts';
 import type { Feedback, Forge, UntrustedComment } from '../forge/forge.ts';
 import { noticeOnce } from '../journal/write.ts';
-import { someOf } from '../text/lists.ts';
+import { count, someOf } from '../text/lists.ts';
 import { blockText } from '../text/markdown.ts';
 import { oneLine } from '../text/plain.ts';
-import { count } from '../views/format.ts';
 import type { PullContext } from './context.ts';
 import { unwrap } from './remote.ts';
 import { addPullTask, dropTasks } from './tasks.ts';

@@ -6,10 +6,11 @@ import { type Private, safeMarkdown } from '../forge/text/safe.ts';
 import { tryGit } from '../git/git.ts';
 import { currentRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { reportMarkdown } from '../report/markdown.ts';
 import { readReport } from '../report/read.ts';
 import { writeWhole } from '../system/write-file.ts';
-import { observe } from '../views/run-view.ts';
+import { observe } from '../views/moment.ts';
 
 /** It exists from a run's first push on. */
 export function bodyFile({ dir }: RunPaths): string {
@@ -40,19 +41,15 @@ export async function writePullText(
 async function carriedRuns(run: RunPaths, { settings }: RunState): Promise<{ run: RunPaths; state: RunState }[]> {
   const current = currentRuns(run.projectDir);
   const earlier = current.some(({ id }) => id === run.id)
-    ? current.filter((each) => numberOf(each) < numberOf(run))
+    ? current.filter((each) => runNumber(each.id) < runNumber(run.id))
     : [];
   if (!settings.pr || earlier.length === 0) return [];
   const range = [`refs/heads/${settings.branch}`, `^refs/remotes/${settings.pr.remote}/${settings.pr.base}`];
   const { out: commits } = await tryGit(run.projectDir, ['rev-list', ...range, '--']);
   return earlier
-    .sort((a, b) => numberOf(a) - numberOf(b))
+    .sort((a, b) => runNumber(a.id) - runNumber(b.id))
     .map((each) => ({ run: each, state: readJournal(each.journal).state }))
     .filter(({ state }) => [...state.tasks.values()].some(({ commit }) => commit && commits.includes(commit)));
-}
-
-function numberOf({ id }: RunPaths): number {
-  return Number.parseInt(id, 10);
 }
 
 export function titleOf({ title, tasks }: Pick<RunState['plan'], 'title' | 'tasks'>): string {

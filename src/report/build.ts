@@ -1,9 +1,10 @@
 import { undelivered } from '../core/standing.ts';
 import { type RunState, taskOf } from '../core/state.ts';
-import { count } from '../views/format.ts';
+import { count } from '../text/lists.ts';
+import type { ViewMoment } from '../views/moment.ts';
 import { parkedHeadline, reasonLines } from '../views/parked.ts';
 import { heldUpBy, progressLine, tally } from '../views/progress.ts';
-import { type RunView, type ViewMoment, viewRun } from '../views/run-view.ts';
+import { type RunView, viewRun } from '../views/run-view.ts';
 import type { TaskView } from '../views/task-view.ts';
 import type { Need, Report, TaskRecords, TaskReport } from './model.ts';
 import { reportTask } from './task-report.ts';

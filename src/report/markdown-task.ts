@@ -1,6 +1,8 @@
+import { formatDuration } from '../text/duration.ts';
+import { count, joined } from '../text/lists.ts';
 import { blockText, codeBlock, inlineCode, inlineText } from '../text/markdown.ts';
 import { gist } from '../views/explain.ts';
-import { count, formatCost, formatDuration, joined } from '../views/format.ts';
+import { formatCost } from '../views/format.ts';
 import { resultText } from '../views/results.ts';
 import type { ChangedFile, Checks, JudgedCriterion, TaskReport } from './model.ts';
 import { isGap } from './task-report.ts';

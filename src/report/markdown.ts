@@ -1,5 +1,7 @@
+import { formatDuration } from '../text/duration.ts';
+import { count, joined } from '../text/lists.ts';
 import { cellText, inlineCode, inlineText } from '../text/markdown.ts';
-import { count, formatCost, formatDuration, joined } from '../views/format.ts';
+import { formatCost } from '../views/format.ts';
 import { bullets, nameIn, section, standing, taskMarkdown } from './markdown-task.ts';
 import type { Need, Report, TaskReport } from './model.ts';
 

@@ -13,7 +13,7 @@ import { mask } from '../system/secrets.ts';
 import { openTracker } from '../tracker/registry.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { isManifest } from '../verify/detect/detect.ts';
-import type { ViewMoment } from '../views/run-view.ts';
+import type { ViewMoment } from '../views/moment.ts';
 import { artifactCopies } from '../worktree/artifact-copies.ts';
 import { keptArtifacts } from '../worktree/ignored-artifacts.ts';
 import { projectSecrets } from '../worktree/known-secrets.ts';

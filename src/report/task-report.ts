@@ -2,10 +2,11 @@ import { withoutCode } from '../bmad/story-file.ts';
 import { readStoryRecord, type StoryRecord } from '../bmad/story-record.ts';
 import { findSections, HEADINGS, itemsIn } from '../bmad/story-sections.ts';
 import { addSpending } from '../core/outcomes.ts';
+import { agentName } from '../core/routes.ts';
 import { attemptOf, type RunState, type Task, taskOf } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
 import type { Remark } from '../core/terms.ts';
-import { joined } from '../views/format.ts';
+import { joined } from '../text/lists.ts';
 import type { TaskView } from '../views/task-view.ts';
 import { pairVerdicts } from './criteria.ts';
 import type { TaskRecords, TaskReport } from './model.ts';
@@ -79,7 +80,7 @@ function spendingByStep(state: RunState, task: Task): TaskReport['steps'] {
   for (const { step, agent, end } of task.attempts.map((id) => attemptOf(state, id))) {
     if (!end) continue;
     const total = steps.get(step) ?? { step, attempts: 0, agents: [], ...noSpending() };
-    const name = agent && joined(':', agent.name, agent.model);
+    const name = agent && agentName(agent);
     total.attempts++;
     if (name && !total.agents.includes(name)) total.agents.push(name);
     addSpending(total, end);

@@ -3,3 +3,12 @@ export function someOf(items: readonly string[], most = 10): string {
   const more = items.length - most;
   return `${items.slice(0, most).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
 }
+
+export function count(amount: number, one: string, many = `${one}s`): string {
+  return `${amount} ${amount === 1 ? one : many}`;
+}
+
+/** Joins the parts, leaving out those that are empty, false or undefined. */
+export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}

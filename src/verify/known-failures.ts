@@ -1,6 +1,5 @@
 import type { Remark } from '../core/terms.ts';
-import { someOf } from '../text/lists.ts';
-import { count } from '../views/format.ts';
+import { count, someOf } from '../text/lists.ts';
 import { commandLine, isAmong } from './commands.ts';
 import type { CheckCommand } from './detect/commands.ts';
 import type { CommandResult } from './results.ts';

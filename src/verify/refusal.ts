@@ -1,5 +1,5 @@
 import { bullets } from '../gates/evidence.ts';
-import { formatDuration } from '../views/format.ts';
+import { formatDuration } from '../text/duration.ts';
 import { commandLine } from './commands.ts';
 import type { KnownFailures } from './known-failures.ts';
 import { failingTests, newFailures } from './known-failures.ts';

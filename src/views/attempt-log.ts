@@ -6,8 +6,10 @@ import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import type { Audit } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { readIfPresent } from '../system/read-file.ts';
+import { formatDuration } from '../text/duration.ts';
+import { joined } from '../text/lists.ts';
 import { oneLine, plain } from '../text/plain.ts';
-import { formatClock, formatCost, formatDuration, joined } from './format.ts';
+import { formatClock, formatCost } from './format.ts';
 import { resultText } from './results.ts';
 
 /** An attempt as `logs --json` gives it. */

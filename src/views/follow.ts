@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunPaths } from '../journal/paths.ts';
 import { type Listener, readJournal, readOn } from '../journal/read.ts';
 import { isLocked } from '../lock.ts';
-import { observe } from './run-view.ts';
+import { observe } from './moment.ts';
 import type { Source } from './watcher.ts';
 
 /** A run, for a process that does not control it. */

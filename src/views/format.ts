@@ -1,12 +1,8 @@
 import type { Cap, Usage } from '../core/terms.ts';
+import { formatDuration } from '../text/duration.ts';
+import { joined } from '../text/lists.ts';
 
-export function formatDuration(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / 1000));
-  const minutes = Math.floor(seconds / 60);
-  if (seconds < 60) return `${seconds}s`;
-  if (minutes < 60) return `${minutes}m ${String(seconds % 60).padStart(2, '0')}s`;
-  return `${Math.floor(minutes / 60)}h ${String(minutes % 60).padStart(2, '0')}m`;
-}
+export { count, joined } from '../text/lists.ts';
 
 /** A tilde marks dollars that were worked out from tokens. */
 export function formatDollars({ usd, estimated }: Pick<Usage, 'usd' | 'estimated'>): string {
@@ -33,10 +29,6 @@ export function formatCap(cap: Cap, amount: number): string {
   return `${amount / size}${unit}`;
 }
 
-export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${amount} ${amount === 1 ? one : many}`;
-}
-
 /** Dollars where they are known, else tokens. Empty for an agent that reports neither. */
 export function formatCost(usage: Usage & { unknown?: boolean }): string {
   if (usage.usd > 0) return `${usage.unknown ? 'at least ' : ''}${formatDollars(usage)}`;
@@ -56,11 +48,6 @@ export function formatRoughly(ms: number): string {
 
 export function formatClock(epochMs: number): string {
   return new Date(epochMs).toTimeString().slice(0, 8);
-}
-
-/** The parts that have something to say. */
-export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join(separator);
 }
 
 /** Rows as lines. The last column is not padded, so that it alone may hold characters of any width. */

@@ -1,9 +1,9 @@
 import { attemptSpending, type Moment } from '../core/budget.ts';
 import { addSpending } from '../core/outcomes.ts';
+import { agentName } from '../core/routes.ts';
 import { isScript } from '../core/scripts.ts';
 import type { Attempt, RunState, Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
-import { joined } from './format.ts';
 
 export interface Cost extends Spending {
   /** An agent has worked and reported no dollars, so the true cost is not known, and is more than `usd`. */
@@ -39,7 +39,7 @@ export function ledgerOf(state: RunState, moment: Moment): Ledger {
   };
   return {
     total: attempts.reduce((total, attempt) => add(total, attempt, moment), noTotal()),
-    byAgent: totalsBy(({ agent }) => agent && joined(':', agent.name, agent.model)),
+    byAgent: totalsBy(({ agent }) => agent && agentName(agent)),
     byStep: totalsBy(({ step }) => step),
   };
 }

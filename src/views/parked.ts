@@ -1,9 +1,11 @@
 import { type RunState, taskOf } from '../core/state.ts';
 import { lastAttempt } from '../core/step-state.ts';
 import { clip } from '../gates/evidence.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, joined } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
 import { askedForHelp, gist } from './explain.ts';
-import { count, formatCost, formatDuration, joined } from './format.ts';
+import { formatCost } from './format.ts';
 import { questionIn } from './question.ts';
 import type { TaskView } from './task-view.ts';
 import { builtOnText, nameOf } from './task-view.ts';

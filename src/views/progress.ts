@@ -1,6 +1,8 @@
 import { dependentsIn, reachable } from '../core/graph.ts';
 import type { RunState } from '../core/state.ts';
-import { formatDuration, formatRoughly, formatTotalCost, joined } from './format.ts';
+import { formatDuration } from '../text/duration.ts';
+import { joined } from '../text/lists.ts';
+import { formatRoughly, formatTotalCost } from './format.ts';
 import type { RunView } from './run-view.ts';
 import type { TaskView } from './task-view.ts';
 import { needsPerson } from './task-view.ts';

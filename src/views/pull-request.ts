@@ -2,10 +2,9 @@ import type { Stamped } from '../core/events.ts';
 import { failedChecks, unpushed } from '../core/pull-request.ts';
 import type { CiCheck, CiReport, PullEvent, PullFacts, PullObstacle } from '../core/pull-terms.ts';
 import type { RunState } from '../core/state.ts';
-import { someOf } from '../text/lists.ts';
+import { count, joined, someOf } from '../text/lists.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';
 import { gist } from './explain.ts';
-import { count, joined } from './format.ts';
 
 /** The pull request of a run that is to end as one. Names and links of checks come from outside. */
 export interface PullView {

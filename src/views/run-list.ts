@@ -1,9 +1,11 @@
 import type { Spending } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
 import { findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { UserError } from '../problem.ts';
+import { formatDuration } from '../text/duration.ts';
 import { followRun } from './follow.ts';
-import { alignRight, formatCost, formatDuration } from './format.ts';
+import { alignRight, formatCost } from './format.ts';
 import { tally } from './progress.ts';
 import { type RunView, viewRun } from './run-view.ts';
 
@@ -30,7 +32,7 @@ export function runListText(runs: ListedRun[]): string {
           clip(each.title, 80),
         ],
   );
-  return `${alignRight(rows).join('\n')}\n\nOpen one by its number: storyloop status ${Number.parseInt(runs[0]?.run ?? '', 10)}`;
+  return `${alignRight(rows).join('\n')}\n\nOpen one by its number: storyloop status ${runNumber(runs[0]?.run ?? '')}`;
 }
 
 function listed(paths: RunPaths): ListedRun {

@@ -1,6 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Progress } from '../agents/adapter.ts';
 import { type Moment, runCapReached, runSpending } from '../core/budget.ts';
 import { loopTask } from '../core/names.ts';
 import { lastResults } from '../core/results.ts';
@@ -10,16 +7,15 @@ import type { RunState, Task } from '../core/state.ts';
 import { isSkippedByPerson } from '../core/step-state.ts';
 import type { Budget, Cap, Json, WeeklyUsage } from '../core/terms.ts';
 import { weeklyUsages } from '../core/weekly.ts';
-import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
-import { attemptDir, type RunPaths } from '../journal/paths.ts';
-import { readClock } from './clock.ts';
+import { count } from '../text/lists.ts';
 import type { Explanation } from './explain.ts';
-import { count, formatCap, formatWeekly } from './format.ts';
+import { formatCap, formatWeekly } from './format.ts';
 import type { Cost, Ledger } from './ledger.ts';
 import { asCost, ledgerOf } from './ledger.ts';
+import type { ViewMoment } from './moment.ts';
 import type { PullView } from './pull-request.ts';
 import { viewPull } from './pull-request.ts';
-import type { LiveMoment, TaskView } from './task-view.ts';
+import type { TaskView } from './task-view.ts';
 import { viewNeeds, viewSteps, viewTask } from './task-view.ts';
 
 /** The run at one moment, as every view shows it. This is the document of `status --json`. */
@@ -58,19 +54,6 @@ export interface RunView extends Explanation {
   result?: Json;
   /** What the last steps of a loop with no stories gave, by step. */
   results?: Record<string, Json>;
-}
-
-export type ViewMoment = LiveMoment;
-
-/** The present moment, for a process that reads a run and does not control it. */
-export function observe(run: RunPaths, state: RunState, controlled: boolean): ViewMoment {
-  const now = Date.now();
-  const live = new Map<number, Progress>();
-  for (const attempt of state.running) {
-    const file = join(attemptDir(run, attempt), ATTEMPT_FILES.progress);
-    if (existsSync(file)) live.set(attempt.id, JSON.parse(readFileSync(file, 'utf8')));
-  }
-  return { now, live, controlled, ...readClock(run, state, now) };
 }
 
 export function viewRun(state: RunState, moment: ViewMoment): RunView {

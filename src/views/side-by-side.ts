@@ -2,9 +2,10 @@ import { isInference } from '../core/inferred-needs.ts';
 import { addSpending } from '../core/outcomes.ts';
 import { type Attempt, attemptOf, type RunState, ruleOf, type Spending, type Task } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
-import { someOf } from '../text/lists.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, joined, someOf } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
-import { count, formatCost, formatDuration, joined } from './format.ts';
+import { formatCost } from './format.ts';
 
 // What working side by side has gained, and what it has cost.
 

@@ -1,7 +1,9 @@
 import { type RunState, taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, joined } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
-import { count, formatCost, formatDuration, joined } from './format.ts';
+import { formatCost } from './format.ts';
 import { describeParked } from './parked.ts';
 import { heldUpBy } from './progress.ts';
 import type { RunView } from './run-view.ts';

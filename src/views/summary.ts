@@ -1,18 +1,13 @@
 import { undelivered } from '../core/standing.ts';
 import { type RunState, taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
+import { runNumber } from '../journal/run-number.ts';
+import { formatDuration } from '../text/duration.ts';
+import { count, joined } from '../text/lists.ts';
 import { oneLine, plain } from '../text/plain.ts';
 import { clockTime, gist } from './explain.ts';
-import {
-  alignRight,
-  count,
-  formatCost,
-  formatDuration,
-  formatTokens,
-  formatTotalCost,
-  formatWeekly,
-  joined,
-} from './format.ts';
+import { alignRight, formatCost, formatTokens, formatTotalCost, formatWeekly } from './format.ts';
+import type { ViewMoment } from './moment.ts';
 
 import { describeParked } from './parked.ts';
 import { phased, phaseLines } from './phases.ts';
@@ -21,7 +16,7 @@ import { pullText } from './pull-request.ts';
 import type { RemarkSection } from './remarks.ts';
 import { remarkLines, stateHeadline } from './remarks.ts';
 import { storyResults, wholeResults } from './results.ts';
-import { type RunView, type ViewMoment, viewRun, workOf } from './run-view.ts';
+import { type RunView, viewRun, workOf } from './run-view.ts';
 import { sideBySideLines } from './side-by-side.ts';
 import type { TaskView } from './task-view.ts';
 import { builtOnText, nameOf, needsPerson } from './task-view.ts';
@@ -99,7 +94,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
 }
 
 function reportLine({ plan }: RunState): string {
-  return `What was built, judged and decided: storyloop report --run ${Number.parseInt(plan.id, 10)}`;
+  return `What was built, judged and decided: storyloop report --run ${runNumber(plan.id)}`;
 }
 
 function hasCommit({ commit }: TaskView): boolean {

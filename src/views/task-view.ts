@@ -1,6 +1,4 @@
-import type { Progress } from '../agents/adapter.ts';
 import { builtOn } from '../core/ahead.ts';
-import type { Moment } from '../core/budget.ts';
 import { attemptSpending, withLive } from '../core/budget.ts';
 import { PAPERWORK_FLOW, stepsBefore, type TaskPlan } from '../core/graph.ts';
 import { unreadGuidance } from '../core/guidance.ts';
@@ -22,6 +20,7 @@ import type { Explanation } from './explain.ts';
 import { explain, nameToSteer } from './explain.ts';
 import type { Cost } from './ledger.ts';
 import { asCost } from './ledger.ts';
+import type { ViewMoment } from './moment.ts';
 export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'title' | 'number' | 'epic' | 'needs'> {
   /** `step`: one step of a loop that has no stories. Its `title` is the step's id. */
   kind: TaskPlan['kind'] | 'step';
@@ -48,16 +47,10 @@ export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'title' | 
   attempt?: { id: number; number: number; agent?: string; startedAt: number; ms: number; activity?: string };
 }
 
-export interface LiveMoment extends Moment {
-  live: ReadonlyMap<number, Progress>;
-  /** A controller is at work on the run. */
-  controlled: boolean;
-}
-
 export function viewTask(
   state: RunState,
   task: Task,
-  moment: LiveMoment,
+  moment: ViewMoment,
   standing = standingOf(state, task, moment),
 ): TaskView {
   const { key, kind, title, number, epic } = task.plan;
@@ -103,19 +96,19 @@ export function viewTask(
 }
 
 /** The journal has it as running, and neither a controller nor a process of its own is alive. */
-export function isLeft({ id }: Attempt, { controlled, idle }: LiveMoment): boolean {
+export function isLeft({ id }: Attempt, { controlled, idle }: ViewMoment): boolean {
   return !controlled && idle?.has(id) === true;
 }
 
 /** A view for each thing that a person must do for the task. */
-export function viewNeeds(state: RunState, task: Task, moment: LiveMoment): TaskView[] {
+export function viewNeeds(state: RunState, task: Task, moment: ViewMoment): TaskView[] {
   return needsOf(state, task, moment).map((standing) =>
     task === loopTask(state) ? viewStep(state, task, moment, standing) : viewTask(state, task, moment, standing),
   );
 }
 
 /** The steps of a loop that has no stories, each seen as a task of its own. */
-export function viewSteps(state: RunState, moment: LiveMoment): TaskView[] {
+export function viewSteps(state: RunState, moment: ViewMoment): TaskView[] {
   const task = loopTask(state);
   if (!task) return [];
   return [...task.steps.values()]
@@ -126,7 +119,7 @@ export function viewSteps(state: RunState, moment: LiveMoment): TaskView[] {
     }));
 }
 
-function viewStep(state: RunState, task: Task, moment: LiveMoment, standing: Standing, main?: StepState): TaskView {
+function viewStep(state: RunState, task: Task, moment: ViewMoment, standing: Standing, main?: StepState): TaskView {
   const view = viewTask(state, task, moment, standing);
   const step = main ?? task.steps.get(standing.step ?? '');
   if (!step || step.rule.kind === 'land') return view;

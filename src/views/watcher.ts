@@ -1,7 +1,7 @@
 import type { Stamped } from '../core/events.ts';
 import type { RunState } from '../core/state.ts';
 import type { RunPaths } from '../journal/paths.ts';
-import type { ViewMoment } from './run-view.ts';
+import type { ViewMoment } from './moment.ts';
 
 /** A run as it goes. `state` is folded in place, so it is always current. */
 export interface Source {

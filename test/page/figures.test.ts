@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { formatDollars, formatDuration, formatTokens } from '../../src/views/format.ts';
+import { formatDuration } from '../../src/text/duration.ts';
+import { formatDollars, formatTokens } from '../../src/views/format.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 import { card, node, openAttempt, press, runIs, says, serve, tabHolds, visit } from './rig.ts';

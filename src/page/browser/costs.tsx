@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Cap } from '../../core/terms.ts';
-import { formatDuration, formatTokens } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { formatTokens } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { Snapshot } from '../model.ts';
 import { Card, useFirst } from './parts.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useState } from 'preact/hooks';
-import { count } from '../../views/format.ts';
+import { count } from '../../text/lists.ts';
 import type { PageChange, PageFile } from '../model.ts';
 import { filePath } from '../resources.ts';
 import { useFirst } from './parts.tsx';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { groupBy } from '../../bmad/group-by.ts';
-import { formatCost, formatDuration } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { formatCost } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { PageTask, Snapshot } from '../model.ts';
 import { Graph, type GraphNode } from './graph.tsx';

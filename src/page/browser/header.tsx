@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { count } from '../../views/format.ts';
+import { count } from '../../text/lists.ts';
 import type { PageRun } from '../model.ts';
 import { Badge } from './parts.tsx';
 import { canSteer, RunControls } from './run-controls.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import type { Json } from '../../core/terms.ts';
-import { formatDuration } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
 import type { LogLine, Snapshot } from '../model.ts';
 import { Card, useFirst } from './parts.tsx';
 import { linkTo } from './selection.ts';

@@ -1,13 +1,8 @@
 import type { VNode } from 'preact';
 import type { Cap } from '../../core/terms.ts';
-import {
-  formatDollars,
-  formatDuration,
-  formatRoughly,
-  formatTokens,
-  formatWeekly,
-  joined,
-} from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { joined } from '../../text/lists.ts';
+import { formatDollars, formatRoughly, formatTokens, formatWeekly } from '../../views/format.ts';
 import type { PageRun } from '../model.ts';
 import { Mark, Meter, Tally } from './parts.tsx';
 import { exported } from './source.ts';

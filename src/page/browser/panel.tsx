@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatDuration, formatTotalCost, joined } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { joined } from '../../text/lists.ts';
+import { formatTotalCost } from '../../views/format.ts';
 import type { PageAttempt, PageTask, Snapshot } from '../model.ts';
 import { Attempt } from './attempt.tsx';
 import { boxOf } from './drafts.ts';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Checks, JudgedCriterion, TaskReport } from '../../report/model.ts';
-import { count, joined } from '../../views/format.ts';
+import { count, joined } from '../../text/lists.ts';
 import type { PageTask, TaskDetail } from '../model.ts';
 import { taskPath } from '../resources.ts';
 import { Diff } from './diff.tsx';

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatDuration, formatTotalCost, joined } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { joined } from '../../text/lists.ts';
+import { formatTotalCost } from '../../views/format.ts';
 import type { ListedRun } from '../../views/run-list.ts';
 import type { PageRun } from '../model.ts';
 import { Mark } from './parts.tsx';

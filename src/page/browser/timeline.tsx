@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { formatDuration } from '../../views/format.ts';
+import { formatDuration } from '../../text/duration.ts';
 import type { PageAttempt, Snapshot } from '../model.ts';
 import { Card, moveByArrows } from './parts.tsx';
 import { linkTo } from './selection.ts';

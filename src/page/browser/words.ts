@@ -1,4 +1,4 @@
-import type { AgentChoice } from '../../core/terms.ts';
+import { runNumber } from '../../journal/run-number.ts';
 import { formatDollars } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { PageAttempt, PageNeed, PageRun, PageStep, PageTask } from '../model.ts';
@@ -40,10 +40,6 @@ export function toneOf(task: PageTask): Tone {
 
 export function shortName({ number, key }: PageTask): string {
   return number ?? key;
-}
-
-export function agentName({ name, model }: AgentChoice): string {
-  return model ? `${name}:${model}` : name;
 }
 
 export function capital(text: string): string {
@@ -90,7 +86,7 @@ export function dollarsOf(cost: Cost): string {
 }
 
 export function runName(id: string): string {
-  return `Run ${Number.parseInt(id, 10)}`;
+  return `Run ${runNumber(id)}`;
 }
 
 export function dateOf(epochMs: number): string {

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { formatDuration } from '../../views/format.ts';
+import { agentName } from '../../core/routes.ts';
+import { formatDuration } from '../../text/duration.ts';
 import type { Snapshot } from '../model.ts';
 import { Mark } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { agentName, builtOnText, shortName } from './words.ts';
+import { builtOnText, shortName } from './words.ts';
 
 /** A line for each running attempt. These come and go, so they sit below what a person is likely to click. */
 export function Working({ snapshot: { tasks, attempts } }: { snapshot: Snapshot }): VNode {

@@ -3,10 +3,12 @@ import { attemptSpending, withLive } from '../../core/budget.ts';
 import { loopTask } from '../../core/names.ts';
 import { type Attempt, type RunState, stepOf, taskOf } from '../../core/state.ts';
 import { clip } from '../../gates/evidence.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { joined } from '../../text/lists.ts';
 import { oneLine } from '../../text/plain.ts';
 import { widthOf } from '../../text/width.ts';
-import { formatCost, formatDuration, joined } from '../format.ts';
-import type { ViewMoment } from '../run-view.ts';
+import { formatCost } from '../format.ts';
+import type { ViewMoment } from '../moment.ts';
 import { builtOnText, labelOf, phaseOf } from '../task-view.ts';
 import { cell, type Look, type Span } from './style.ts';
 

@@ -1,11 +1,14 @@
 import { runSpending } from '../../core/budget.ts';
 import { type RunState, stepOf, taskOf } from '../../core/state.ts';
 import { clip } from '../../gates/evidence.ts';
+import { formatDuration } from '../../text/duration.ts';
+import { joined } from '../../text/lists.ts';
 import { oneLine } from '../../text/plain.ts';
 import { clockTime, gist } from '../explain.ts';
-import { formatCost, formatDollars, formatDuration, formatRoughly, formatWeekly, joined } from '../format.ts';
+import { formatCost, formatDollars, formatRoughly, formatWeekly } from '../format.ts';
+import type { ViewMoment } from '../moment.ts';
 import { type Tally, tally } from '../progress.ts';
-import { type RunView, type ViewMoment, viewRun, workOf } from '../run-view.ts';
+import { type RunView, viewRun, workOf } from '../run-view.ts';
 import type { TaskView } from '../task-view.ts';
 import { nameOf } from '../task-view.ts';
 import { activeLines } from './active.ts';
