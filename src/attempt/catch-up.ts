@@ -5,7 +5,6 @@ import type { Base } from '../core/graph.ts';
 import { repairableLanding } from '../core/send-back.ts';
 import type { Attempt, RunState } from '../core/state.ts';
 import { changesBetween } from '../git/changes.ts';
-import { git } from '../git/git.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { boardKeyOf } from '../journal/definition.ts';
 import { readOpening } from '../journal/opening.ts';
@@ -15,8 +14,7 @@ import { settleLockfiles } from '../landing/settle-lockfiles.ts';
 import type { Trial } from '../landing/trial.ts';
 import { tryOnTip } from '../landing/trial.ts';
 import { readRecord } from '../system/read-file.ts';
-import { mask } from '../system/secrets.ts';
-import { writeRecord, writeWhole } from '../system/write-file.ts';
+import { writeRecord } from '../system/write-file.ts';
 import { someOf } from '../text/lists.ts';
 import type { ShellContext } from '../verify/run-command.ts';
 import { receiveArtifacts } from '../worktree/ignored-artifacts.ts';
@@ -28,8 +26,9 @@ import type { Leased } from '../worktree/worktree.ts';
 import type { ActiveAttempt } from './active.ts';
 import { journalBase } from './base.ts';
 import { describeConflict, describeMerge, filesInConflict, rivalIn } from './conflicts.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, RunFacts } from './engine.ts';
 import { takeOutSuperseded } from './superseded.ts';
+import { savePatch } from './undo.ts';
 import { worktreeFor } from './worktree.ts';
 
 // Between steps a task's work is put on the run's tip, with its needs that have not landed. So each agent sees the
@@ -101,7 +100,7 @@ function noBase({ on = [] }: Attempt): Outcome {
 }
 
 async function move(
-  engine: Engine,
+  engine: RunFacts & Pick<Engine, 'journal'>,
   active: ActiveAttempt,
   { worktree, target }: { worktree: Leased; target: Base },
   shell: ShellContext,
@@ -145,8 +144,7 @@ async function dropWhatRestsOnLayers(
   const dropped = (await snapshot(workspace, worktree)).changes.filter(({ path }) => isTainted(path));
   if (dropped.length === 0) return;
   const file = join(dir, ATTEMPT_FILES.undone);
-  const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', formerBase, formerTree]);
-  writeWhole(file, `${mask(patch, workspace.secrets)}\n`);
+  await savePatch(file, worktree, { from: formerBase, to: formerTree }, workspace.secrets);
   await undoChanges(worktree, base, dropped);
   const paths = someOf(dropped.map(({ path }) => path));
   noticeOnce(

@@ -1,6 +1,8 @@
 import { builtOn } from '../core/ahead.ts';
 import type { Outcome } from '../core/events.ts';
 import { repairableLanding } from '../core/send-back.ts';
+import type { RunState, Task } from '../core/state.ts';
+import { remarksOf } from '../core/state.ts';
 import type { Remark } from '../core/terms.ts';
 import type { Failure } from '../gates/check.ts';
 import { PASS } from '../gates/evidence.ts';
@@ -32,7 +34,7 @@ export function isReview({ attempt, task, stepState: { rule } }: ActiveAttempt):
 
 /** Does an attempt's work, and if that is a review, runs the checks beside it. Returns the outcome if they have cut it short. */
 export async function workBesideChecks(
-  engine: Engine,
+  engine: Pick<Engine, 'state' | 'journal' | 'verifier' | 'workspace'>,
   active: ActiveAttempt,
   given: Review,
   review: (signal: AbortSignal) => Promise<void>,
@@ -61,11 +63,10 @@ export async function workBesideChecks(
 }
 
 async function checkWork(
-  engine: Engine,
+  { state, journal, verifier }: Pick<Engine, 'state' | 'journal' | 'verifier'>,
   active: ActiveAttempt,
   { worktree, tree, shell }: Review,
 ): Promise<Outcome | undefined> {
-  const { state, journal, verifier } = engine;
   const { attempt, task, step } = active;
   const { base } = worktree.record.lease;
   if (state.settings.ahead && [...state.open].some(({ needs }) => needs.includes(attempt.task))) {
@@ -76,11 +77,11 @@ async function checkWork(
   const isDue = task.unchecked !== undefined || gateHas(step, 'runsTests');
   const verdict = isDue ? await verifyOnBase(verifier, active, { worktree, tree }, shell) : PASS;
   if (shell.signal?.aborted) return undefined;
-  if (!verdict.ok) return setbackFor(engine, active, verdict);
+  if (!verdict.ok) return setbackFor(state, task, verdict);
 
   // What the worktree holds beside the work was named at the last gate, and now includes the reviewer's own files.
   const remarks = verdict.remarks?.filter(({ kind }) => kind !== 'left out') ?? [];
-  const told = [...task.steps.values()].flatMap((each) => each.remarks).map(({ text }) => text);
+  const told = remarksOf(task).map(({ text }) => text);
   const news = remarks.find(({ kind, text }) => FOR_THE_REVIEWER.includes(kind) && !told.includes(text));
   if (news && task.unchecked)
     return { kind: 'sent back', by: 'remarks', reason: `The reviewer has to know: ${news.text}`, remarks };
@@ -89,11 +90,7 @@ async function checkWork(
 }
 
 /** Undefined leaves the failure to the review's own gate. */
-function setbackFor(
-  { state }: Pick<Engine, 'state'>,
-  { task }: ActiveAttempt,
-  { evidence, blocked, ofBase }: Failure,
-): Outcome | undefined {
+function setbackFor(state: RunState, task: Task, { evidence, blocked, ofBase }: Failure): Outcome | undefined {
   if (blocked) return { kind: 'blocked', reason: evidence, fault: true };
   if (ofBase) return { kind: 'no base', reason: evidence };
   if (!task.unchecked && !(task.moved && repairableLanding(task))) return undefined;

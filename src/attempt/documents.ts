@@ -6,6 +6,7 @@ import type { FileChange } from '../git/changes.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import type { Opening } from '../journal/opening.ts';
 import type { Journal } from '../journal/write.ts';
+import { noticeOnce } from '../journal/write.ts';
 import { unlessDamaged } from '../problem.ts';
 import { readIfPresent, readRecord } from '../system/read-file.ts';
 import { sameBytes, writeRecord, writeWhole } from '../system/write-file.ts';
@@ -129,8 +130,7 @@ export async function judgeDocuments(active: ActiveAttempt, written: () => Promi
 export function withOverreach(journal: Journal, active: ActiveAttempt, outcome: Outcome): Outcome {
   const said = describeOverreach(active).join('\n');
   if (said === '' || outcome.kind === 'passed') return outcome;
-  const text = `${active.task.plan.key}: ${said}`;
-  if (!journal.state.notices.some((notice) => notice.text === text)) journal.append({ type: 'noticed', text });
+  noticeOnce(journal, `${active.task.plan.key}: ${said}`);
   if (outcome.kind !== 'gate failed') return outcome;
   const { reason, forRepair = reason, afterRepair = reason } = outcome;
   const first = (rest: string): string => `${said}\n\n${rest}`.trim();

@@ -8,13 +8,14 @@ import { formatDuration } from '../text/duration.ts';
 import { sha256 } from '../text/hash.ts';
 import type { ActiveAttempt, Ended } from './active.ts';
 
+export const STOPPED = { kind: 'interrupted', reason: 'It was stopped.' } as const;
 const OVER_BUDGET: Outcome = { kind: 'interrupted', reason: 'The budget ran out.' };
 
 /** The outcome that the way a process ended settles by itself. Undefined leaves it to the gate. */
 export function outcomeOfExit(exit: ExitRecord | undefined, step: Step, stallMs: number): Outcome | undefined {
   if (!exit) return { kind: 'interrupted', reason: 'Its pane went away, as in a reboot.' };
   const { ending } = exit.report;
-  if (exit.endedBy === 'stop') return { kind: 'interrupted', reason: 'It was stopped.' };
+  if (exit.endedBy === 'stop') return STOPPED;
   if (exit.endedBy === 'hangup') return { kind: 'interrupted', reason: 'Its pane was closed.' };
   if (exit.blocked !== undefined)
     return { kind: 'blocked', reason: exit.blocked.trim() || 'It is blocked, and did not say why.' };

@@ -45,18 +45,9 @@ export async function judge(
   // What the project's checks do by themselves, when the agent runs them, is undone and is no fault of the step's.
   const byChecks = new Set(codeOnly(verifier.workspace, changes.all).map(({ path }) => path));
   for (const { path } of changes.code) byChecks.delete(path);
+  const changedByStep = changed.filter((path) => !byChecks.has(path));
   const own: Judged[] = [
-    ...(writable
-      ? [
-          {
-            name: 'writes',
-            verdict: checkWrites(
-              writable,
-              changed.filter((path) => !byChecks.has(path)),
-            ),
-          },
-        ]
-      : []),
+    ...(writable ? [{ name: 'writes', verdict: checkWrites(writable, changedByStep) }] : []),
     step.access === 'read'
       ? { name: 'read-only', verdict: checkReadOnly(changed) }
       : { name: 'committable', verdict: await checkHygiene(verifier.workspace, changes.worktree, changes.now) },
@@ -67,15 +58,8 @@ export async function judge(
   // To `unchanged`, what `writes` allows is no change.
   const code = changes.code.filter(({ path }) => !writable?.allows(path));
   const doomed = own.some(({ verdict }) => !verdict.ok);
-  return [
-    ...own,
-    ...(await judgeGate(
-      step.gate,
-      { ...gateContext(verifier, context, { ...changes, code }, shell), ...work },
-      notes,
-      doomed,
-    )),
-  ];
+  const forGate = { ...gateContext(verifier, context, { ...changes, code }, shell), ...work };
+  return [...own, ...(await judgeGate(step.gate, forGate, notes, doomed))];
 }
 
 async function checkNumbers(workspace: Workspace, { worktree, now }: AttemptChanges): Promise<Judged[]> {

@@ -1,6 +1,5 @@
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { attemptOf } from '../core/state.ts';
 import type { StepContext } from '../gates/check.ts';
 import { changesBetween, stagedChanges } from '../git/changes.ts';
@@ -13,6 +12,7 @@ import { fileChecks, reusableFiles } from '../loop/gate-files.ts';
 import { unlessDamaged } from '../problem.ts';
 import { lstatIfPresent } from '../system/read-file.ts';
 import { isGlob, leavesProject, pathMatcher } from '../text/path-patterns.ts';
+import { listCopies } from '../worktree/artifact-copies.ts';
 import type { Leased } from '../worktree/worktree.ts';
 import type { ActiveAttempt } from './active.ts';
 import type { RunFacts } from './engine.ts';
@@ -22,7 +22,7 @@ import type { RunFacts } from './engine.ts';
 /** Where the agent can read the old files. */
 export function oldOutputsIn(tmp: string): { folder: string; files: string[] } {
   const folder = join(tmp, 'earlier');
-  return { folder, files: filesIn(folder) };
+  return { folder, files: listCopies(folder).sort() };
 }
 
 export async function moveOldOutputs(
@@ -101,7 +101,7 @@ async function addedByEarlierRuns(dir: string, commit: string, key: string, path
 /** A file that comes back has its old time and inode, so no gate takes it for written. Deleting the copy deletes the file. */
 export function returnOldOutputs(tmp: string, worktree: Leased): void {
   const copies = oldOutputsIn(tmp).folder;
-  for (const path of filesIn(keptIn(worktree))) {
+  for (const path of listCopies(keptIn(worktree)).sort()) {
     const file = join(worktree.projectDir, path);
     const isDropped = existsSync(copies) && !existsSync(join(copies, path));
     if (!lstatIfPresent(file) && !isDropped) move(join(keptIn(worktree), path), file);
@@ -111,10 +111,6 @@ export function returnOldOutputs(tmp: string, worktree: Leased): void {
 
 function keptIn({ metaDir, record }: Leased): string {
   return join(metaDir, 'old-outputs', record.lease.name);
-}
-
-function filesIn(folder: string): string[] {
-  return existsSync(folder) ? globSync('**', { cwd: folder, dot: true }).sort() : [];
 }
 
 function move(from: string, to: string): void {

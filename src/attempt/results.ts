@@ -1,7 +1,7 @@
 import type { AgentReport } from '../agents/adapter.ts';
 import { reachable } from '../core/graph.ts';
 import type { RunState, Task } from '../core/state.ts';
-import { servedBy, taskOf } from '../core/state.ts';
+import { servedBy, transitiveNeeds } from '../core/state.ts';
 import type { StepState } from '../core/step-state.ts';
 import { isSkippedByPerson } from '../core/step-state.ts';
 import { stepsUpTo } from '../core/tasks.ts';
@@ -78,7 +78,7 @@ export function resultOf(step: Step, report: AgentReport | undefined): Json | un
 
 function outputOf(state: RunState, task: Task, { id, scope }: Step, reader: Step): Json | undefined {
   if (task.steps.has(id)) return task.steps.get(id)?.output;
-  const needed = reachable(task.plan.key, (key) => taskOf(state, key).needs);
+  const needed = transitiveNeeds(state, task.plan.key);
   const results = [...state.tasks.values()].flatMap(({ plan, steps, end }) => {
     const output = steps.get(id)?.output;
     const sameEpic = !plan.epic || !task.plan.epic || plan.epic === task.plan.epic;

@@ -30,7 +30,7 @@ import { findChanges } from './changes.ts';
 import { isReview, workBesideChecks } from './checks-beside.ts';
 import type { FinishedAttempt } from './documents.ts';
 import { confineToOwnDocuments, judgeDocuments, restoreBoard, withOverreach, writtenDocuments } from './documents.ts';
-import { outcomeOfChecks, outcomeOfExit, signEarlyCrash, usageOf } from './endings.ts';
+import { outcomeOfChecks, outcomeOfExit, STOPPED, signEarlyCrash, usageOf } from './endings.ts';
 import type { Engine } from './engine.ts';
 import { shellContext } from './environment.ts';
 import { verifyAtGate } from './gate-checks.ts';
@@ -207,6 +207,6 @@ function outcomeOfGate(active: ActiveAttempt, checks: Judged[], exit: ExitRecord
   // Tests that were ended halfway have not failed.
   const lacksChecks = failed.length > 0 || (isReview(active) && active.task.unchecked !== undefined);
   const cutShort = active.signal.aborted && lacksChecks && failed.every(({ name }) => CHECKS.get(name)?.costly);
-  if (cutShort) return { kind: 'interrupted', reason: 'It was stopped.', unjudged: true };
+  if (cutShort) return { ...STOPPED, unjudged: true };
   return outcomeOfChecks(checks, resultOf(active.step, exit?.report));
 }

@@ -2,17 +2,16 @@ import { join } from 'node:path';
 import type { Task } from '../core/state.ts';
 import { isSkippedByPerson } from '../core/step-state.ts';
 import { changesBetween } from '../git/changes.ts';
-import { git, tryGit } from '../git/git.ts';
+import { tryGit } from '../git/git.ts';
 import { safeName } from '../journal/paths.ts';
 import type { StepChange } from '../journal/step-changes.ts';
 import { noteTakenOut, readTakenOut, stepChanges, takenOutFolder } from '../journal/step-changes.ts';
-import { mask } from '../system/secrets.ts';
-import { writeWhole } from '../system/write-file.ts';
 import { someOf } from '../text/lists.ts';
 import { snapshot, undoChanges } from '../worktree/snapshot.ts';
 import { saveWork } from '../worktree/work-ref.ts';
 import type { Leased } from '../worktree/worktree.ts';
 import type { Engine, RunFacts } from './engine.ts';
+import { savePatch } from './undo.ts';
 /**
  * Takes out of the worktree what steps wrote that a person has skipped, or that this run does again, since no gate
  * stands for it any more. A file that another step or a person has changed since is left as it is.
@@ -39,8 +38,7 @@ export async function takeOutSuperseded(
     }
     if (tree !== start) {
       const file = join(takenOutFolder(workspace.run), `${safeName(changes.at(-1)?.id.replace('/', '-') ?? '')}.patch`);
-      const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', tree, start]);
-      writeWhole(file, `${mask(patch, workspace.secrets)}\n`);
+      await savePatch(file, worktree, { from: tree, to: start }, workspace.secrets);
       await saveWork(workspace, worktree, tree);
       const steps = [...new Set(changes.map(({ step }) => step))];
       journal.append({ type: 'noticed', text: `What ${someOf(steps)} had written is set aside, in ${file}.` });

@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { canWrite } from '../agents/tools.ts';
 import type { Outcome } from '../core/events.ts';
@@ -47,8 +46,7 @@ export async function undoForbidden(
   forbidden: FileChange[],
   outcome: Outcome,
 ): Promise<void> {
-  const patch = await git(worktree.dir, ['diff-tree', '-p', '--binary', before, now.tree]);
-  writeFileSync(join(dir, ATTEMPT_FILES.undone), `${mask(patch, secrets)}\n`);
+  await savePatch(join(dir, ATTEMPT_FILES.undone), worktree, { from: before, to: now.tree }, secrets);
   writeWhole(join(dir, ATTEMPT_FILES.outcome), maskedJson(outcome, secrets));
   await undoChanges(worktree, before, forbidden);
 }
@@ -77,4 +75,14 @@ export async function undoReview(
   const { worktree, before, all } = changes;
   await undoForbidden({ dir, secrets: workspace.secrets }, changes, all, outcome);
   await putBack(workspace, worktree, before, await documentChanges(workspace, worktree, [], 'kept'));
+}
+
+/** Keeps changes that are being taken out of a worktree, as a patch that a person can apply again. */
+export async function savePatch(
+  file: string,
+  { dir }: Leased,
+  { from, to }: { from: string; to: string },
+  secrets: string[],
+): Promise<void> {
+  writeWhole(file, `${mask(await git(dir, ['diff-tree', '-p', '--binary', from, to]), secrets)}\n`);
 }

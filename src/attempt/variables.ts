@@ -9,6 +9,7 @@ import { readVerdicts } from '../bmad/story-verdicts.ts';
 import { storyKeyOf } from '../core/changes.ts';
 import type { Change } from '../core/graph.ts';
 import type { RunState, Task } from '../core/state.ts';
+import { remarksOf } from '../core/state.ts';
 import type { StepState } from '../core/step-state.ts';
 import { lastJudgedAttempt } from '../core/step-state.ts';
 import type { Json, Remark } from '../core/terms.ts';
@@ -18,6 +19,7 @@ import { readInput } from '../limits.ts';
 import type { Variables } from '../loop/variables.ts';
 import { unlessDamaged } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
+import { today } from '../system/today.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { worktreeOf } from '../worktree/task-worktree.ts';
 import type { Leased } from '../worktree/worktree.ts';
@@ -76,10 +78,9 @@ export function variablesFor(
     steps: Object.fromEntries(resultsFor(facts, task, step).map(({ id, output }) => [id, { output }])),
     failure: failureFor(task, step),
     previous,
-    remarks: distinct([
-      ...[...task.steps.values()].flatMap((each) => each.remarks),
-      ...alteredCriteriaRemarks(workspace, task.plan, dir),
-    ]).filter(({ kind }) => !NOT_FOR_AGENTS.includes(kind)),
+    remarks: distinct([...remarksOf(task), ...alteredCriteriaRemarks(workspace, task.plan, dir)]).filter(
+      ({ kind }) => !NOT_FOR_AGENTS.includes(kind),
+    ),
     merge: {
       happened: merge !== undefined,
       files: merge?.files ?? [],
@@ -103,10 +104,6 @@ function planLines({ plan }: RunState): string {
       return `- ${key}: ${title}${after && ` (after ${after})`}`;
     })
     .join('\n');
-}
-
-export function today(): string {
-  return new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 function storyVariables(

@@ -1,5 +1,6 @@
 import type { TaskPlan } from '../core/graph.ts';
 import type { ShellContext } from '../verify/run-command.ts';
+import type { Verifier } from '../verify/verifier.ts';
 import { setupForAgents } from '../verify/verify-work.ts';
 import { leaseFor } from '../worktree/lease.ts';
 import { leaseName } from '../worktree/task-worktree.ts';
@@ -22,4 +23,10 @@ export function worktreeFor(
     state.settings.branch,
     start,
   );
+}
+
+/** For a task that is to get its worktree without the project's install commands. */
+export function withoutSetup(verifier: Verifier): Verifier {
+  const { workspace } = verifier;
+  return { ...verifier, workspace: { ...workspace, config: { ...workspace.config, setup: [] } } };
 }

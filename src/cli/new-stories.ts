@@ -7,7 +7,7 @@ import { checkCommitted } from '../launch/checkout-checks.ts';
 import { readProject } from '../launch/project.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { findProjectDir, isProjectDir } from '../tracker/find-layout.ts';
-import { checkTyped } from '../worktree/known-secrets.ts';
+import { checkTyped } from '../worktree/typed-secrets.ts';
 import { finishCutOffPaperwork } from './paperwork.ts';
 import type { QueryFlags } from './query.ts';
 import type { RunOptions } from './run.ts';

@@ -8,7 +8,7 @@ import { noteDrift } from '../launch/drift.ts';
 import { formatProblem, UserError, unlessDamaged } from '../problem.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
-import { refuseSecretsInReply } from '../worktree/known-secrets.ts';
+import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { print, printAside, printJson } from './output.ts';
 
 type Ask = (state: RunState) => { request: Request; said: string };

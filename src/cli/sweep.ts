@@ -1,4 +1,3 @@
-import { today } from '../attempt/variables.ts';
 import type { Extension } from '../backlog/backlog.ts';
 import { type Backlog, extendBacklog } from '../backlog/backlog.ts';
 import { type Ledger, readLedger } from '../backlog/ledger.ts';
@@ -19,6 +18,7 @@ import { openQuestion } from '../bmad/deferred-questions.ts';
 import { loadReplaceableStep } from '../loop/load.ts';
 import type { PlannedStory } from '../plan/plan.ts';
 import { isOpen } from '../plan/standing.ts';
+import { today } from '../system/today.ts';
 import { count } from '../text/lists.ts';
 import { tell } from './conduct.ts';
 import type { DraftOptions } from './new-stories.ts';

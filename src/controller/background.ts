@@ -10,7 +10,7 @@ import { isDiskFull } from '../system/disk.ts';
 import { release, shelve } from '../worktree/lease.ts';
 import { worktreeOf } from '../worktree/task-worktree.ts';
 import type { Alarm } from './alarm.ts';
-import type { LandingEngine } from './landing-attempt.ts';
+import type { LandingEngine } from './landing/attempt.ts';
 import { linkRuns } from './run-links.ts';
 import { discardOldWork } from './start-over.ts';
 import { noteStashes } from './stashes.ts';
@@ -54,13 +54,8 @@ export function startBackground(
 
   function tidy(task: Task, evenIfOpen: boolean): void {
     const worktree = worktreeOf(workspace, task);
-    if (
-      !worktree ||
-      task.takenOver ||
-      task.startedOver?.hasOldWork ||
-      [...state.running].some((attempt) => attempt.task === task.plan.key)
-    )
-      return;
+    if (!worktree || task.takenOver || task.startedOver?.hasOldWork) return;
+    if ([...state.running].some((attempt) => attempt.task === task.plan.key)) return;
     // An inference only reads, so there is no work to keep.
     if (task.end?.kind === 'done' || (isInference(task) && (evenIfOpen || task.end)))
       start(release(workspace.pool, worktree));

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { ActiveAttempt } from '../attempt/active.ts';
 import type { Engine } from '../attempt/engine.ts';
 import { shellContext } from '../attempt/environment.ts';
-import { today } from '../attempt/variables.ts';
 import { worktreeFor } from '../attempt/worktree.ts';
 import { hasWish, withWish } from '../bmad/story-changes.ts';
 import { withStatedStatus } from '../bmad/story-edits.ts';
@@ -11,6 +10,7 @@ import type { Change } from '../core/graph.ts';
 import { changesBetween } from '../git/changes.ts';
 import { revertStory } from '../landing/revert.ts';
 import { readIfPresent } from '../system/read-file.ts';
+import { today } from '../system/today.ts';
 import { writeWhole } from '../system/write-file.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { snapshot } from '../worktree/snapshot.ts';
@@ -21,7 +21,7 @@ import type { Leased } from '../worktree/worktree.ts';
  * landing that cannot be tried, as the undo is in conflict.
  */
 export async function prepareChange(
-  engine: Engine,
+  engine: Pick<Engine, 'state' | 'workspace' | 'verifier' | 'currentTip'>,
   active: ActiveAttempt,
   change: Change,
 ): Promise<Outcome | undefined> {

@@ -26,12 +26,12 @@ import type { ViewMoment } from '../views/moment.ts';
 import type { OpenWatcher } from '../views/watcher.ts';
 import { type Alarm, openAlarm } from './alarm.ts';
 import { type Background, startBackground } from './background.ts';
-import type { Replan } from './board-changes.ts';
+import type { Replan } from './board/changes.ts';
+import { followPlannedTexts, followUsersBoard } from './board/follow.ts';
 import { execute } from './execute.ts';
-import type { LandingEngine } from './landing-attempt.ts';
+import type { LandingEngine } from './landing/attempt.ts';
 import { prepareStep } from './prepare.ts';
 import { shareBudget } from './shared-budget.ts';
-import { followPlannedTexts, followUsersBoard } from './users-board.ts';
 
 export interface ControlOptions {
   verifier: Verifier;
@@ -52,7 +52,7 @@ interface Control {
   background: Background;
   pull: PullKeeper;
   moment(): ViewMoment;
-  inHand: Map<number, { stop: AbortController; settled: Promise<void> }>;
+  executing: Map<number, { stop: AbortController; settled: Promise<void> }>;
 }
 
 /** Carries out the core's decisions until nothing more can be done. The caller holds the controller's locks. */
@@ -108,7 +108,12 @@ export async function control({
   followPlannedTexts(facts);
   const engine: Control['engine'] = {
     ...facts,
-    ...{ verifier, tip, delivery, panes, report, checkOutput },
+    verifier,
+    tip,
+    delivery,
+    panes,
+    report,
+    checkOutput,
     followBoard: followUsersBoard(facts, replan),
     followUser: () => tip.queue(delivery.follow),
   };
@@ -136,7 +141,7 @@ export async function control({
     pull,
     background: startBackground(engine, alarm),
     moment,
-    inHand: new Map(),
+    executing: new Map(),
   };
   interrupt.addEventListener('abort', alarm.ring);
   try {
@@ -162,7 +167,7 @@ export async function control({
 }
 
 async function workUntilOver(control: Control, interrupt: AbortSignal): Promise<void> {
-  const { engine, alarm, inHand } = control;
+  const { engine, alarm, executing } = control;
   const { journal, workspace } = engine;
   const updateSharedBudget = shareBudget(workspace.run, journal.state);
   for (;;) {
@@ -176,7 +181,7 @@ async function workUntilOver(control: Control, interrupt: AbortSignal): Promise<
     journal.append(...decision.start.map((start) => ({ type: 'attempt-started' as const, ...start })));
     updateSharedBudget();
     for (const { id } of decision.start) launch(control, attemptOf(journal.state, id), false);
-    for (const id of decision.stop) inHand.get(id)?.stop.abort();
+    for (const id of decision.stop) executing.get(id)?.stop.abort();
     await alarm.wait(decision.wakeAt);
   }
 }
@@ -189,7 +194,7 @@ async function windUp({ engine, background, pull, moment }: Control): Promise<bo
   return decide(engine.journal.state, moment()).over && !pull.keepUp(true);
 }
 
-function launch({ engine, alarm, moment, inHand }: Control, attempt: Attempt, adopted: boolean): void {
+function launch({ engine, alarm, moment, executing }: Control, attempt: Attempt, adopted: boolean): void {
   const stop = new AbortController();
   const settled = execute(engine, activate(engine, attempt, { adopted, signal: stop.signal }))
     .then((ended) => {
@@ -197,14 +202,14 @@ function launch({ engine, alarm, moment, inHand }: Control, attempt: Attempt, ad
       engine.journal.append({ type: 'attempt-ended', id: attempt.id, ...ended, ms });
     })
     .catch(alarm.fail)
-    .finally(() => inHand.delete(attempt.id));
-  inHand.set(attempt.id, { stop, settled });
+    .finally(() => executing.delete(attempt.id));
+  executing.set(attempt.id, { stop, settled });
 }
 
 /** No agent may go on spending with nobody to count it. What cannot be journaled now is picked up by `resume`. */
-async function abandon({ inHand }: Control, halted: AbortController): Promise<void> {
+async function abandon({ executing }: Control, halted: AbortController): Promise<void> {
   halted.abort();
-  const attempts = [...inHand.values()];
+  const attempts = [...executing.values()];
   for (const { stop } of attempts) stop.abort();
   await Promise.all(attempts.map(({ settled }) => settled));
 }

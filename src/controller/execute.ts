@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ActiveAttempt, Ended } from '../attempt/active.ts';
 import { type Findings, keepChange, writeAudit } from '../attempt/audit.ts';
-import { usageOf } from '../attempt/endings.ts';
+import { STOPPED, usageOf } from '../attempt/endings.ts';
 import type { Engine } from '../attempt/engine.ts';
 import { attemptStep } from '../attempt/step-attempt.ts';
 import { keepStory } from '../attempt/story-file.ts';
@@ -21,8 +21,8 @@ import type { Workspace } from '../worktree/workspace.ts';
 import type { Leased } from '../worktree/worktree.ts';
 import { prepareChange } from './changes.ts';
 import { attemptInference } from './inference-attempt.ts';
-import type { LandingEngine } from './landing-attempt.ts';
-import { attemptLanding } from './landing-attempt.ts';
+import type { LandingEngine } from './landing/attempt.ts';
+import { attemptLanding } from './landing/attempt.ts';
 
 /** Evidence goes into the journal and the next prompt. The attempt's folder has all of it. */
 const MOST_EVIDENCE = { head: 3000, tail: 9000 };
@@ -79,7 +79,7 @@ function failed(active: ActiveAttempt, findings: Findings, error: unknown, secre
   if (isDiskFull(error)) throw error;
   const ended = { ...usageOf(active, findings.exit), ...(findings.undone && { session: undefined }) };
   // A setup that was ended halfway has not failed.
-  if (active.signal.aborted) return { ...ended, outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
+  if (active.signal.aborted) return { ...ended, outcome: STOPPED };
   if (error instanceof CheckoutGone) return { ...ended, outcome: WORKTREE_GONE };
   if (error instanceof UserError) return { ...ended, outcome: { kind: 'blocked', reason: error.message, fault: true } };
   const report = join(active.dir, ATTEMPT_FILES.fault);

@@ -2,6 +2,7 @@ import type { ActiveAttempt, Ended } from '../attempt/active.ts';
 import type { Findings } from '../attempt/audit.ts';
 import type { Engine } from '../attempt/engine.ts';
 import { attemptStep } from '../attempt/step-attempt.ts';
+import { withoutSetup } from '../attempt/worktree.ts';
 import type { Json } from '../core/terms.ts';
 import { inferredNeedsFile } from '../journal/paths.ts';
 import type { Inference, Question } from '../plan/inference.ts';
@@ -13,8 +14,7 @@ export async function attemptInference(engine: Engine, active: ActiveAttempt, fi
   const question = engine.definition.input as unknown as Question;
   const checkOutput = (output: Json): string[] => checkAnswer(question, output as unknown as Inference);
   // It only reads, so it need not wait for an install, nor fail with one.
-  const workspace = { ...engine.workspace, config: { ...engine.workspace.config, setup: [] } };
-  const verifier = { ...engine.verifier, workspace };
+  const verifier = withoutSetup(engine.verifier);
   const ended = await attemptStep({ ...engine, verifier, checkOutput }, active, findings);
   if (ended.outcome.kind !== 'passed') return ended;
 

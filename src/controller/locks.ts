@@ -7,17 +7,17 @@ import { UserError } from '../problem.ts';
 
 /** One controller per repository. */
 export async function lockRepository(repo: Repository): Promise<() => void> {
-  const release = await insist(join(ownFolder(repo), 'controller'), 300);
+  const release = await waitForLock(join(ownFolder(repo), 'controller'), 300);
   await recoverRefs(repo);
   return release;
 }
 
 /** A command that journals a request holds this for a moment, and so does a look at whether anyone holds it. */
 export function lockRun(run: RunPaths): Promise<() => void> {
-  return insist(run.writerLock, 10_000);
+  return waitForLock(run.writerLock, 10_000);
 }
 
-async function insist(file: string, patienceMs: number): Promise<() => void> {
+async function waitForLock(file: string, patienceMs: number): Promise<() => void> {
   for (let waited = 0; waited <= patienceMs; waited += 20) {
     const release = takeLock(file);
     if (release) return release;

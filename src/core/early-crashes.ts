@@ -20,7 +20,7 @@ export function pauseForEarlyCrashes(state: RunState, attempt: Attempt, outcome:
   state.earlyCrashes.set(key, { signature: outcome.signature, attempts });
   if (!looksGeneral(attempts)) return false;
 
-  if (!looksGeneral(earlier)) for (const each of earlier) giveBack(state, each);
+  if (!looksGeneral(earlier)) for (const each of earlier) refundAttempt(state, each);
   state.halt ??= {
     kind: 'environment',
     reason: `${attempt.agent.name} fails in the same way for several stories, before it does any work. ${outcome.reason}`,
@@ -36,7 +36,7 @@ function looksGeneral(attempts: Attempt[]): boolean {
 }
 
 /** The attempt no longer counts against its step. */
-function giveBack(state: RunState, attempt: Attempt): void {
+function refundAttempt(state: RunState, attempt: Attempt): void {
   const task = taskOf(state, attempt.task);
   const step = stepOf(task, attempt.step);
   // A call that has parked has told its script so.

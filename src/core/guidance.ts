@@ -23,8 +23,8 @@ export function takeAnswer(task: Task, text: string, named?: StepState): StepIn<
 }
 
 /** "That is fine, leave it" means nothing to a later session without the failures that the person was looking at. */
-function whyParked({ rule, failure, reason }: StepIn<'parked'>): string | undefined {
-  if (reason !== failure) return undefined;
+function whyParked({ rule, used, reason }: StepIn<'parked'>): string | undefined {
+  if (used < rule.attempts) return undefined;
   const found = reason.split('\n\n', MOST_FAILURES).map((each) => each.split('\n', 1)[0]?.slice(0, 400));
   return `What is to be done, as ${rule.id} has used its attempts? ${found.join(' ')}`;
 }

@@ -1,6 +1,6 @@
 import { builtOn } from './ahead.ts';
-import { pathLengths, reachable } from './graph.ts';
-import { type RunState, type Task, taskOf } from './state.ts';
+import { pathLengths } from './graph.ts';
+import { type RunState, type Task, transitiveNeeds } from './state.ts';
 import type { Json } from './terms.ts';
 
 // Stories that declare no needs follow the board's order, until an agent has read them beside the first story.
@@ -38,16 +38,13 @@ export function takeInferredNeeds(state: RunState, output: Json | undefined): vo
 
 /** Whatever its plan says now, a task lands after the work that it is built on. */
 export function keepLayersAsNeeds(state: RunState, task: Task): void {
-  for (const key of builtOn(state, task)) if (!awaitedBy(state, task.plan.key).has(key)) addNeed(state, task, key);
+  for (const key of builtOn(state, task))
+    if (!transitiveNeeds(state, task.plan.key).has(key)) addNeed(state, task, key);
 }
 
 /** Returns whether the task has that need now. It gets none that is no part of the run, or that waits for it. */
 function addNeed(state: RunState, task: Task, key: string): boolean {
-  if (!state.tasks.has(key) || key === task.plan.key || awaitedBy(state, key).has(task.plan.key)) return false;
+  if (!state.tasks.has(key) || key === task.plan.key || transitiveNeeds(state, key).has(task.plan.key)) return false;
   if (!task.needs.includes(key)) task.needs.push(key);
   return true;
-}
-
-function awaitedBy(state: RunState, key: string): Set<string> {
-  return reachable(key, (each) => taskOf(state, each).needs);
 }

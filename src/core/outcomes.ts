@@ -7,8 +7,8 @@ import { limitedName } from './routes.ts';
 import { noteUnchecked, sendBack } from './send-back.ts';
 import { type Attempt, attemptOf, type RunState, type Spending, servedBy, stepOf, type Task, taskOf } from './state.ts';
 import type { NextAttempt, StepState, Wanted } from './step-state.ts';
-import { moveTo, nextAttemptOf, repairOf } from './step-state.ts';
-import { finishIfComplete, park, passedReviews, reopenReviews, reset } from './tasks.ts';
+import { moveTo, nextAttemptOf, noSetbacks, repairOf } from './step-state.ts';
+import { endTask, finishIfComplete, park, passedReviews, reopenReviews, reset } from './tasks.ts';
 import type { Remark } from './terms.ts';
 import { waitingToolCalls } from './tool-calls.ts';
 import { applyTriage } from './triage.ts';
@@ -46,8 +46,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
     task.snapshot = undefined;
     moveTo(step, { status: 'passed' });
     step.remarks = outcome.remarks ?? [];
-    task.end = { kind: 'done' };
-    state.open.delete(task);
+    endTask(state, task, { kind: 'done' });
     return;
   }
   if (task.overtaken.includes(attempt.id)) {
@@ -133,7 +132,7 @@ function judged(step: StepState, attempt: Attempt): StepState {
   step.judged++;
   for (const entry of step.history) entry.judged ||= entry.id === attempt.id;
   moveTo(step, { status: 'pending', next: { kind: 'work' } });
-  step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+  step.setbacks = noSetbacks();
   if (step.rule.retry === 'fresh') step.session = undefined;
   return step;
 }

@@ -1,6 +1,6 @@
 import { agentsFor, limitedName } from './routes.ts';
-import { type RunState, stepOf, stepsWith, type Task, taskOf } from './state.ts';
-import type { StepIn, StepState } from './step-state.ts';
+import { type RunState, stepAtWork, stepOf, stepsWith, type Task, taskOf } from './state.ts';
+import type { StepIn } from './step-state.ts';
 import { isOver } from './step-state.ts';
 import type { AgentChoice } from './terms.ts';
 import { closedTo } from './weekly.ts';
@@ -20,8 +20,7 @@ export function dueSteps(task: Task): StepIn<'pending'>[] {
   for (const main of task.steps.values()) {
     if (main.rule.role !== 'main' || main.status !== 'pending') continue;
     if (resolving ? main !== resolving : !main.rule.needs.every((need) => isOver(stepOf(task, need)))) continue;
-    let step: StepState = main;
-    while (step.awaits !== undefined && step.status === 'pending') step = stepOf(task, step.awaits);
+    const step = stepAtWork(task, main);
     if (step.status === 'pending') due.add(step);
   }
   return [...due];

@@ -8,7 +8,7 @@ import { owedRework } from './rework.ts';
 import { openCalls, rerunScript } from './scripts.ts';
 import { type RunState, stepAtWork, stepOf, stepsWith, type Task, taskOf } from './state.ts';
 import type { StepState } from './step-state.ts';
-import { isOver, missedItsRepair, moveTo, nextAttemptOf, repairOf } from './step-state.ts';
+import { isOver, missedItsRepair, moveTo, nextAttemptOf, noSetbacks, repairOf } from './step-state.ts';
 import {
   finishIfComplete,
   fromStep,
@@ -53,7 +53,7 @@ function resume(state: RunState, { settings, edited = false }: Request & { type:
   state.resting.clear();
   state.earlyCrashes.clear();
   for (const step of [...state.open].flatMap((task) => [...task.steps.values()])) {
-    step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+    step.setbacks = noSetbacks();
     if (step.status === 'pending') step.notBefore = undefined;
   }
 }

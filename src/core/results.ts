@@ -1,6 +1,6 @@
 import { stepsAfter } from './graph.ts';
 import { isInference } from './inferred-needs.ts';
-import { stepOf, stepsWith, type Task } from './state.ts';
+import { flowOf, stepOf, stepsWith, type Task } from './state.ts';
 import type { StepState } from './step-state.ts';
 import type { Json } from './terms.ts';
 
@@ -8,7 +8,7 @@ import type { Json } from './terms.ts';
 export function lastResults(task: Task): Record<string, Json> | undefined {
   const given = stepsWith(task, 'passed').filter((step) => hasResult(step) && step.rule.kind !== 'script');
   if (given.length === 0 || task.plan.kind === 'call' || isInference(task)) return undefined;
-  const flow = [...task.steps.values()].map(({ rule }) => rule);
+  const flow = flowOf(task);
   const last = given.filter(({ rule }) => ![...stepsAfter(flow, rule.id)].some((id) => supersedes(stepOf(task, id))));
   return last.length > 0 ? Object.fromEntries(last.map(({ rule, output }) => [rule.id, output ?? null])) : undefined;
 }

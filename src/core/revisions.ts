@@ -4,9 +4,9 @@ import { pathLengths, reachable } from './graph.ts';
 import { keepLayersAsNeeds } from './inferred-needs.ts';
 import { unmetNeeds } from './readiness.ts';
 import type { RunState, Task } from './state.ts';
-import { attemptOf, taskOf } from './state.ts';
+import { attemptOf, taskOf, transitiveNeeds } from './state.ts';
 import { moveTo } from './step-state.ts';
-import { addTask, freshSteps, reopenReviews, reset } from './tasks.ts';
+import { addTask, endTask, freshSteps, reopenReviews, reset } from './tasks.ts';
 
 // How a run follows what the user does to its plan, and to the work that it has landed.
 
@@ -54,7 +54,7 @@ export function addStory(state: RunState, { plan, before, neededBy = [] }: Event
 export function reviseTask(state: RunState, { task: key, revision }: EventOf<'task-revised'>): void {
   const task = taskOf(state, key);
   const { hold, skip, closed, workedFrom, needs, story, passed } = revision;
-  const wasSkipped = task.end?.kind === 'skipped' && task.end.reason === task.plan.skip;
+  const wasSkipped = task.end?.kind === 'skipped' && task.end.byPlan;
   const wasHeld = task.plan.hold !== undefined;
   setPlannedNeeds(state, task, needs);
   task.plan = { ...task.plan, hold, skip, closed, workedFrom, ...(story && { story, title: story.title }) };
@@ -63,10 +63,9 @@ export function reviseTask(state: RunState, { task: key, revision }: EventOf<'ta
     task.plan.passed = passed;
     task.steps = freshSteps(state, task.plan);
   }
-  if (skip !== undefined && (wasSkipped || !task.end)) {
-    task.end = { kind: 'skipped', reason: skip };
-    state.open.delete(task);
-  } else if (wasSkipped && skip === undefined) reopen(state, task);
+  if (skip !== undefined && (wasSkipped || !task.end))
+    endTask(state, task, { kind: 'skipped', reason: skip, byPlan: true });
+  else if (wasSkipped && skip === undefined) reopen(state, task);
   task.stale ||= wasHeld && !hold;
   keepLayersAsNeeds(state, task);
   reconsider(state);
@@ -80,10 +79,11 @@ function setPlannedNeeds(state: RunState, task: Task, planned: string[]): void {
   task.plannedNeeds = planned;
   task.stale ||= gained.length > 0;
   const { key } = task.plan;
-  const awaited = (from: string): Set<string> => reachable(from, (each) => taskOf(state, each).needs);
-  const before = gained.length > 0 ? awaited(key) : new Set<string>();
+
+  const before = gained.length > 0 ? transitiveNeeds(state, key) : new Set<string>();
   for (const other of before.has(key) ? [...before].map((each) => taskOf(state, each)) : []) {
-    const isSound = (need: string): boolean => other.plannedNeeds.includes(need) || !awaited(need).has(other.plan.key);
+    const isSound = (need: string): boolean =>
+      other.plannedNeeds.includes(need) || !transitiveNeeds(state, need).has(other.plan.key);
     changeNeeds(other, (needs) => needs.filter(isSound));
   }
 }
@@ -135,7 +135,7 @@ export function strandedTasks(state: RunState): Task[] {
     (task) =>
       task.commit !== undefined &&
       !task.delivered &&
-      [...reachable(task.plan.key, (key) => taskOf(state, key).needs)].some((key) => isMissing(taskOf(state, key))),
+      [...transitiveNeeds(state, task.plan.key)].some((key) => isMissing(taskOf(state, key))),
   );
 }
 
@@ -165,8 +165,8 @@ export function keepOutdatedWork(task: Task): void {
 
 /** Whether an agent has worked on it since it last started over, in this run or in one that it took over from. */
 export function hasWork(task: Task): boolean {
-  const isTakenOver = task.plan.passedOnBoard !== undefined && !task.startedOver;
-  return isTakenOver || [...task.steps.values()].some(({ history }) => history.length > 0);
+  const isInherited = task.plan.passedOnBoard !== undefined && !task.startedOver;
+  return isInherited || [...task.steps.values()].some(({ history }) => history.length > 0);
 }
 
 /** Whether its work may become a commit now. The plan can change while it waits for its turn, or for its checks. */
@@ -183,12 +183,8 @@ function reopen(state: RunState, task: Task): void {
 function reconsider(state: RunState): void {
   for (const task of state.tasks.values()) {
     const wasPassedOver = task.plan.kind === 'epic' && task.end?.kind === 'done' && !task.commit;
-    if (
-      !wasPassedOver ||
-      task.attempts.some((id) => attemptOf(state, id).agent) ||
-      unmetNeeds(state, task).length === 0
-    )
-      continue;
+    if (!wasPassedOver || task.attempts.some((id) => attemptOf(state, id).agent)) continue;
+    if (unmetNeeds(state, task).length === 0) continue;
     task.steps = freshSteps(state, task.plan);
     reopen(state, task);
   }

@@ -1,5 +1,6 @@
 import { stepsBefore } from './graph.ts';
 import type { Task } from './state.ts';
+import { flowOf } from './state.ts';
 import type { StepState } from './step-state.ts';
 
 /** How finished work is mended: by a review's repair, after which that review runs again, or by doing a step again. */
@@ -7,7 +8,7 @@ export type Rework = { repair: string } | { redo: string };
 
 /** How to mend the work that led up to a step. Undefined if no agent has done any. */
 export function reworkBefore(task: Task, id: string): Rework | undefined {
-  const flow = [...task.steps.values()].map(({ rule }) => rule);
+  const flow = flowOf(task);
   const before = stepsBefore(flow, id);
   const done = flow.filter((rule) => before.has(rule.id) && task.steps.get(rule.id)?.status === 'passed');
   const repair = done.find((rule) => rule.vouches && rule.repair !== undefined)?.repair;

@@ -1,8 +1,9 @@
 import type { AttemptEnd, AttemptStart, SkipCode, ToolCallAsked } from './events.ts';
 import type { Base, EpicText, Layer, PlannedText, RunPlan, Settings, StepRule, TaskPlan } from './graph.ts';
+import { reachable } from './graph.ts';
 import type { PullState } from './pull-terms.ts';
 import type { StepIn, StepState } from './step-state.ts';
-import type { Guidance, Usage, WeeklyUsage } from './terms.ts';
+import type { Guidance, Remark, Usage, WeeklyUsage } from './terms.ts';
 
 export interface Attempt extends AttemptStart {
   startedAt: number;
@@ -35,8 +36,8 @@ export interface Task {
   plannedNeeds: string[];
   steps: Map<string, StepState>;
   attempts: number[];
-  /** Set once the task is over. */
-  end?: { kind: 'done' } | { kind: 'skipped'; reason: string; code?: SkipCode };
+  /** Set once the task is over. With `byPlan`, it was skipped for `plan.skip`, and opens again if that goes. */
+  end?: { kind: 'done' } | { kind: 'skipped'; reason: string; code?: SkipCode; byPlan?: boolean };
   branch?: string;
   commit?: string;
   delivered: boolean;
@@ -162,4 +163,17 @@ export function stepAtWork(task: Task, step: StepState): StepState {
 
 export function ruleOf(state: RunState, { task, step }: AttemptStart): StepRule {
   return stepOf(taskOf(state, task), step).rule;
+}
+
+export function flowOf({ steps }: Task): StepRule[] {
+  return [...steps.values()].map(({ rule }) => rule);
+}
+
+export function remarksOf({ steps }: Task): Remark[] {
+  return [...steps.values()].flatMap(({ remarks }) => remarks);
+}
+
+/** The keys of the tasks that this one needs, directly or through others. */
+export function transitiveNeeds(state: RunState, key: string): Set<string> {
+  return reachable(key, (each) => taskOf(state, each).needs);
 }

@@ -102,3 +102,7 @@ export function isSkippedByPerson(step: StepState): boolean {
 export function addRemarks(step: StepState, remarks: Remark[]): void {
   step.remarks = [...step.remarks, ...remarks.filter(({ text }) => !step.remarks.some((known) => known.text === text))];
 }
+
+export function noSetbacks(): StepState['setbacks'] {
+  return { transient: 0, interrupted: 0, limit: 0 };
+}

@@ -1,8 +1,8 @@
 import { stepsAfter, stepsBefore, type TaskPlan } from './graph.ts';
 import { isInference } from './inferred-needs.ts';
-import { type RunState, type Spending, stepOf, stepsWith, type Task } from './state.ts';
+import { flowOf, type RunState, type Spending, stepOf, stepsWith, type Task } from './state.ts';
 import type { StepState, Wanted } from './step-state.ts';
-import { isOver, moveTo, nextAttemptOf } from './step-state.ts';
+import { isOver, moveTo, nextAttemptOf, noSetbacks } from './step-state.ts';
 
 export function noSpending(): Spending {
   return { usd: 0, tokens: 0, ms: 0 };
@@ -20,7 +20,7 @@ export function freshSteps(state: RunState, plan: TaskPlan): Task['steps'] {
       judged: 0,
       used: 0,
       opensRound: true,
-      setbacks: { transient: 0, interrupted: 0, limit: 0 },
+      setbacks: noSetbacks(),
       output: earlier?.output,
       remarks: earlier?.remarks ?? [],
     });
@@ -59,7 +59,7 @@ export function addTask(state: RunState, plan: TaskPlan): void {
   state.tasks.set(plan.key, task);
   if ([...steps.values()].some(({ rule }) => rule.kind === 'script')) state.script = task;
   if (plan.skip !== undefined) {
-    task.end = { kind: 'skipped', reason: plan.skip };
+    task.end = { kind: 'skipped', reason: plan.skip, byPlan: true };
     return;
   }
   state.open.add(task);
@@ -68,15 +68,19 @@ export function addTask(state: RunState, plan: TaskPlan): void {
 
 export function finishIfComplete(state: RunState, task: Task): void {
   if ([...task.steps.values()].some((step) => step.rule.role === 'main' && !isOver(step))) return;
-  task.end = { kind: 'done' };
+  endTask(state, task, { kind: 'done' });
+}
+
+export function endTask(state: RunState, task: Task, end: NonNullable<Task['end']>): void {
+  task.end = end;
   state.open.delete(task);
 }
 
 export function park(state: RunState, task: Task, step: StepState, reason: string, wants?: Wanted): void {
   if (isInference(task)) {
     task.branch = undefined;
-    task.end = { kind: 'skipped', reason: `No needs were inferred, so the board's order holds. ${reason}` };
-    state.open.delete(task);
+    const skipped = `No needs were inferred, so the board's order holds. ${reason}`;
+    endTask(state, task, { kind: 'skipped', reason: skipped });
     return;
   }
   moveTo(step, { status: 'parked', reason, wants, next: nextAttemptOf(step) });
@@ -90,7 +94,7 @@ export function openRound(step: StepState): void {
   step.used = 0;
   step.opensRound = true;
 
-  step.setbacks = { transient: 0, interrupted: 0, limit: 0 };
+  step.setbacks = noSetbacks();
 }
 
 /** Makes a step start over, as if nothing had been tried. */
@@ -108,8 +112,7 @@ export function reset(step: StepState): void {
 
 /** A step and all that follow from it. */
 export function fromStep(task: Task, id: string): StepState[] {
-  const flow = [...task.steps.values()].map((step) => step.rule);
-  return [id, ...stepsAfter(flow, id)].map((each) => stepOf(task, each));
+  return [id, ...stepsAfter(flowOf(task), id)].map((each) => stepOf(task, each));
 }
 
 export function passedReviews(task: Task): StepState[] {
@@ -130,6 +133,5 @@ export function hasUnreviewedCode(task: Task): boolean {
 
 /** The steps that must be over before this one. */
 export function stepsUpTo(task: Task, id: string): StepState[] {
-  const flow = [...task.steps.values()].map((step) => step.rule);
-  return [...stepsBefore(flow, id)].map((each) => stepOf(task, each));
+  return [...stepsBefore(flowOf(task), id)].map((each) => stepOf(task, each));
 }

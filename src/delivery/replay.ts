@@ -1,6 +1,5 @@
 import { fileAt, git, tryGit } from '../git/git.ts';
 import { applyCommit, type SharedFile } from '../landing/apply.ts';
-import type { Tracker } from '../tracker/tracker.ts';
 import { unattributed } from '../verify/run-command.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { verify } from '../verify/verify.ts';
@@ -41,15 +40,13 @@ function pickOnto(workspace: Workspace, pending: string[], onto: string, signal:
       if (conflicts.length > 0) return { failure: `They conflict in ${conflicts.join(', ')}.` };
       await snapshot(workspace, worktree);
       // Nothing is left of a commit that the user has picked or squashed onto their branch themselves.
-      const isSpent =
+      const isThereAlready =
         (await isSame(worktree.dir, '--cached', tip)) && !(await isSame(worktree.dir, `${commit}^`, commit));
-      const made =
-        isSpent ||
-        (await tryGit(worktree.dir, ['commit', '-q', '--allow-empty', '-C', commit], {
-          signal,
-          timeoutMs: workspace.config.verifyTimeoutMs,
-        }));
-      if (made !== true && !made.ok) return { failure: `git cannot commit: ${made.error}` };
+      if (!isThereAlready) {
+        const options = { signal, timeoutMs: workspace.config.verifyTimeoutMs };
+        const made = await tryGit(worktree.dir, ['commit', '-q', '--allow-empty', '-C', commit], options);
+        if (!made.ok) return { failure: `git cannot commit: ${made.error}` };
+      }
       tip = await git(worktree.dir, ['rev-parse', 'HEAD']);
       commits[commit] = tip;
     }
@@ -63,7 +60,7 @@ async function isSame(cwd: string, ...sides: string[]): Promise<boolean> {
 
 /** The tracked shared files in two commits. */
 export async function sharedFilesOf(
-  { repo, tracker }: { repo: Workspace['repo']; tracker: Tracker | undefined },
+  { repo, tracker }: Pick<Workspace, 'repo' | 'tracker'>,
   from: string,
   to: string,
 ): Promise<SharedFile[]> {

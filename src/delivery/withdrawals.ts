@@ -48,10 +48,11 @@ export async function noteWithdrawals(workspace: Workspace, tip: Tip, journal: J
         events.push({
           type: 'restored',
           task: key,
-          commit: byTrailer(task) ?? (await carrierOf(repo, commit, theirs)),
+          commit: byTrailer(task) ?? (await commitWithChange(repo, commit, theirs)),
         });
     } else if (gone.includes(commit)) {
-      const now = byTrailer(task) ?? ((await isThere(commit)) ? await carrierOf(repo, commit, theirs) : undefined);
+      const now =
+        byTrailer(task) ?? ((await isThere(commit)) ? await commitWithChange(repo, commit, theirs) : undefined);
       if (now) commits[commit] = now;
       else
         events.push(
@@ -79,7 +80,7 @@ function withdrawal(task: string, commit: string, what: string): Event {
 }
 
 /** The commit that has a change now: itself, or the first since its parent to touch its files. */
-async function carrierOf({ top }: Repository, commit: string, theirs: string): Promise<string> {
+async function commitWithChange({ top }: Repository, commit: string, theirs: string): Promise<string> {
   if (await isAncestor(top, commit, theirs)) return commit;
   const paths = (await changesBetween(top, `${commit}^`, commit)).slice(0, 200).map(({ path }) => path);
   const touching = await git(top, [

@@ -28,7 +28,7 @@ export async function applyCommit(
   const { dir, projectDir } = worktree;
   const onto = new Map(shared.map(({ path }) => [path, readIfPresent(join(projectDir, path))]));
   const picked = await tryGit(dir, ['cherry-pick', '-n', '--no-gpg-sign', commit]);
-  const unmerged = picked.ok ? [] : splitNul(await git(dir, ['diff-files', '--name-only', '-z', '--diff-filter=U']));
+  const unmerged = picked.ok ? [] : await unmergedFiles(dir);
   if (!picked.ok && unmerged.length === 0) throw new Error(`git cherry-pick failed in ${dir}: ${picked.error}`);
   for (const { path, base, changed } of shared) {
     writeOrRemove(join(projectDir, path), merge(path, { base, changed, onto: onto.get(path) }));
@@ -36,11 +36,15 @@ export async function applyCommit(
 
   await updateSubmodules(worktree, { force: false });
 
-  const others = [...new Set(unmerged)].filter((path) => !shared.some((file) => repo.prefix + file.path === path));
+  const others = unmerged.filter((path) => !shared.some((file) => repo.prefix + file.path === path));
   const regenerated = others.filter((path) => tracker?.isRegenerated(path.slice(repo.prefix.length)));
   if (regenerated.length > 0)
     await gitOnPaths(dir, ['restore', `--source=${commit}`, '--staged', '--worktree'], regenerated);
   return { conflicts: others.filter((path) => !regenerated.includes(path)), onto };
+}
+
+export async function unmergedFiles(dir: string): Promise<string[]> {
+  return [...new Set(splitNul(await git(dir, ['diff-files', '--name-only', '-z', '--diff-filter=U'])))];
 }
 
 export function writeOrRemove(file: string, content: Buffer | undefined): void {

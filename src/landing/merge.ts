@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { fileAt, git, gitOnPaths, isAncestor, splitNul, tryGit } from '../git/git.ts';
+import { fileAt, git, gitOnPaths, isAncestor, tryGit } from '../git/git.ts';
 import type { ShellContext } from '../verify/run-command.ts';
 import { markerFaults } from '../worktree/conflict-markers.ts';
 import { withIgnores } from '../worktree/ignores.ts';
@@ -9,7 +9,7 @@ import { updateSubmodules } from '../worktree/submodules.ts';
 import { saveWork } from '../worktree/work-ref.ts';
 import type { Workspace } from '../worktree/workspace.ts';
 import type { Leased } from '../worktree/worktree.ts';
-import { writeOrRemove } from './apply.ts';
+import { unmergedFiles, writeOrRemove } from './apply.ts';
 import { settleLockfiles } from './settle-lockfiles.ts';
 import { type Trial, tryOnTip } from './trial.ts';
 
@@ -70,7 +70,7 @@ async function mergeFiles(
 ): Promise<{ all: string[]; left: string[] }> {
   const { dir } = worktree;
   const result = await tryGit(dir, [...withIgnores(worktree), ...MERGE, other]);
-  const all = [...new Set(splitNul(await git(dir, ['diff-files', '--name-only', '-z', '--diff-filter=U'])))];
+  const all = await unmergedFiles(dir);
   if (!result.ok && all.length === 0) throw new Error(`git merge failed in ${dir}: ${result.error}`);
   const shared = (tracker?.sharedFiles ?? []).filter((path) => all.includes(repo.prefix + path));
   for (const path of shared) {

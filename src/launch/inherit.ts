@@ -1,6 +1,6 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { outdatedWork } from '../controller/board-changes.ts';
+import { outdatedWork } from '../controller/board/changes.ts';
 import { carryOver } from '../core/carry-over.ts';
 import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { stepsAfter } from '../core/graph.ts';

@@ -4,12 +4,13 @@ import { git, splitNul } from '../git/git.ts';
 import { absorbing } from '../git/inner-repositories.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Problem } from '../problem.ts';
+import { namesIn } from '../system/read-file.ts';
 import { shellWord } from '../text/plain.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { isWithin } from '../verify/commands.ts';
 import { isManifest } from '../verify/detect/detect.ts';
 import { isToolFile } from '../worktree/copied-files.ts';
-import { listGitlinks, namesIn } from '../worktree/gitlinks.ts';
+import { listGitlinks } from '../worktree/gitlinks.ts';
 import { exactPattern } from '../worktree/ignores.ts';
 
 /** A repository inside the user's, by its path from the top. */

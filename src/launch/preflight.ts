@@ -12,7 +12,7 @@ import type { Plan } from '../plan/plan.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { withholdToken } from '../pull/remote.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import { checkTyped } from '../worktree/known-secrets.ts';
+import { checkTyped } from '../worktree/typed-secrets.ts';
 import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
 import { checkEarlierPulls } from './earlier-pulls.ts';
 import { checkOrphans, type EarlierRun, type EarlierRuns, findEarlierRuns, owingRun } from './earlier-runs.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../bmad/group-by.ts';
-import type { Replan } from '../controller/board-changes.ts';
+import type { Replan } from '../controller/board/changes.ts';
 import type { Definition } from '../journal/definition.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';

@@ -16,7 +16,7 @@ import { storyTexts } from '../plan/story-text.ts';
 import { UserError } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
-import { checkTyped } from '../worktree/known-secrets.ts';
+import { checkTyped } from '../worktree/typed-secrets.ts';
 import { startInBackground, withChanges } from './change-run.ts';
 import { detach } from './detach.ts';
 import { findEarlierRuns } from './earlier-runs.ts';

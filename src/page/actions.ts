@@ -8,7 +8,7 @@ import { UserError } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { whatComesOfAnswer } from '../views/answer.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
-import { refuseSecretsInReply } from '../worktree/known-secrets.ts';
+import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { resume, rework, stop, undo } from './commands.ts';
 import type { Present } from './feed.ts';
 import type { Snapshot, Target } from './model.ts';

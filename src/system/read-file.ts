@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 
 // Apart from the writers, which need a library that the runner does without.
 
@@ -28,4 +28,9 @@ export function readIfPresent(file: string): Buffer | undefined {
 export function readRecord<Value>(file: string): Value | undefined {
   const bytes = readIfPresent(file);
   return bytes && JSON.parse(bytes.toString());
+}
+
+/** The names in a folder. There are none if it is missing, or is a file or a link. */
+export function namesIn(folder: string): string[] {
+  return lstatIfPresent(folder)?.isDirectory() ? readdirSync(folder) : [];
 }

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { execa } from 'execa';
+import { sha256 } from '../text/hash.ts';
 
 /** The session that holds the windows which a user may want to see. */
 export const SESSION = 'storyloop';
@@ -22,7 +22,7 @@ const DEADLINE_MS = 20_000;
 
 /** The name of this repository's own tmux socket. */
 export function socketFor(commonDir: string): string {
-  return `storyloop-${createHash('sha256').update(realpathSync(commonDir)).digest('hex').slice(0, 12)}`;
+  return `storyloop-${sha256(realpathSync(commonDir)).slice(0, 12)}`;
 }
 
 /** Runs the commands in one call, up to the first that fails, and returns what they print. */

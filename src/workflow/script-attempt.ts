@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fields, text } from '../agents/json.ts';
 import type { ActiveAttempt, Ended } from '../attempt/active.ts';
+import { STOPPED } from '../attempt/endings.ts';
 import type { Engine } from '../attempt/engine.ts';
 import { shellContext } from '../attempt/environment.ts';
 import { noteChangedInputs, provideInputs } from '../attempt/inputs.ts';
@@ -13,7 +14,7 @@ import { driveScript, type Host } from './drive.ts';
 import { noteSource } from './edits.ts';
 import { findScript, loadScript } from './find.ts';
 import type { Script } from './parse.ts';
-import { HALTED, openCallBook } from './script-calls.ts';
+import { HALTED, openScriptCalls } from './script-calls.ts';
 import { openScriptLog } from './script-log.ts';
 
 /** Reads the run's script as it is now and runs it from the top. Calls that have ended are answered from the journal. */
@@ -31,7 +32,7 @@ export async function attemptScript(engine: Engine, active: ActiveAttempt): Prom
   await provideInputs(engine, worktree);
 
   const log = openScriptLog(journal, workspace.run.journal, active);
-  const calls = openCallBook(engine, active, log.flush);
+  const calls = openScriptCalls(engine, active, log.flush);
   const host: Host = {
     ...calls,
     say: log.say,
@@ -49,7 +50,7 @@ export async function attemptScript(engine: Engine, active: ActiveAttempt): Prom
     return { outcome: { kind: 'passed', output: answer.value } };
   } catch (error) {
     if (error !== signal.reason && error !== HALTED) throw error;
-    return { outcome: { kind: 'interrupted', reason: 'It was stopped.' } };
+    return { outcome: STOPPED };
   } finally {
     calls.close();
   }

@@ -11,7 +11,7 @@ import type { Answer, Ticket } from './sandbox/protocol.ts';
 import { openTimers } from './timers.ts';
 
 /** A script's calls, matched with the run's tasks. */
-export interface CallBook extends Pick<Host, 'call' | 'nextAnswer' | 'tokens' | 'setTimer' | 'clearTimers'> {
+export interface ScriptCalls extends Pick<Host, 'call' | 'nextAnswer' | 'tokens' | 'setTimer' | 'clearTimers'> {
   /** Waits for the calls that the script left behind, so that no half-made edit is landed. */
   finish(): Promise<void>;
   close(): void;
@@ -23,11 +23,11 @@ export const HALTED = new Error('The run has halted.');
 const DROPPED = 'The script no longer makes this call.';
 
 /** `beforeWaiting` is called whenever the script has gone as far as it can. */
-export function openCallBook(
+export function openScriptCalls(
   { journal, workspace, report }: Pick<Engine, 'journal' | 'workspace' | 'report'>,
   { attempt, signal }: Pick<ActiveAttempt, 'attempt' | 'signal'>,
   beforeWaiting: () => void,
-): CallBook {
+): ScriptCalls {
   const { state } = journal;
   const occurrences = new Map<string, number>();
   const unanswered = new Map<string, Ticket>();

@@ -47,7 +47,7 @@ export async function documentChanges(
 }
 
 /** Whether the task got the file from the project, and did not make it. */
-export async function wasReceived({ repo }: Workspace, worktree: Leased, path: string): Promise<boolean> {
+export async function wasReceived({ repo }: Pick<Workspace, 'repo'>, worktree: Leased, path: string): Promise<boolean> {
   const { dir, record } = worktree;
   return (
     existsSync(join(baseCopies(worktree), path)) ||
@@ -83,7 +83,7 @@ function replace(file: string, content: Buffer | undefined): void {
 }
 
 /** The latest first. */
-function copiesOf({ run }: Workspace, worktree: Leased): string[] {
+function copiesOf({ run }: Pick<Workspace, 'run'>, worktree: Leased): string[] {
   return [keptArtifacts(run, worktree.record.lease.name), baseCopies(worktree)];
 }
 

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SUBMODULE_MODE } from '../git/changes.ts';
 import { git, splitNul, tryGit } from '../git/git.ts';
-import { lstatIfPresent } from '../system/read-file.ts';
+import { namesIn } from '../system/read-file.ts';
 
 /** A folder that git tracks only as the id of a commit in another repository. It looks at no file in there. */
 export interface Gitlink {
@@ -46,10 +46,6 @@ export async function filledLinks(dir: string, skip: readonly string[]): Promise
       isRepository: existsSync(join(dir, path, '.git')),
     }))
     .filter(({ isDeclared, isRepository }) => !(isDeclared && isRepository));
-}
-
-export function namesIn(folder: string): string[] {
-  return lstatIfPresent(folder)?.isDirectory() ? readdirSync(folder) : [];
 }
 
 export function describeFilledLink({ path, isDeclared }: FilledLink): string {

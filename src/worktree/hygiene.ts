@@ -7,6 +7,7 @@ import { git } from '../git/git.ts';
 import { formatBytes } from '../limits.ts';
 import { lstatIfPresent } from '../system/read-file.ts';
 import { markerFaults } from './conflict-markers.ts';
+import { describeFilledLink } from './gitlinks.ts';
 import { findLeaks } from './leaks.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Snapshot } from './worktree.ts';
@@ -49,7 +50,11 @@ export async function checkHygiene(
   return { ok: true, remarks: lost.length > 0 ? [{ kind: 'left out', text }] : [] };
 }
 
-function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: FileChange): string | undefined {
+function faultOf(
+  { repo }: Pick<Workspace, 'repo'>,
+  { dir }: Leased,
+  { path, kind, mode }: FileChange,
+): string | undefined {
   if (path.startsWith(`${repo.prefix}.storyloop/`)) {
     return `${path} was ${kind}, but the files in .storyloop are the user's alone. Put it back as it was.`;
   }
@@ -60,9 +65,7 @@ function faultOf({ repo }: Workspace, { dir }: Leased, { path, kind, mode }: Fil
   const remedy = 'Delete it, or add it to .gitignore and run `git rm -r --cached` on it.';
   const installed = INSTALLED.exec(path)?.[0] ?? buildFolderOf(dir, path);
   if (installed) return `${installed} would be committed. ${remedy}`;
-  if (mode === SUBMODULE_MODE) {
-    return `${path} is a git repository of its own, so its files would not be committed. Delete ${path}/.git.`;
-  }
+  if (mode === SUBMODULE_MODE) return describeFilledLink({ path, isDeclared: false, isRepository: true });
   const size = lstatIfPresent(join(dir, path))?.size ?? 0;
   if (size <= LARGEST_NEW_FILE) return undefined;
   return `${path} has ${formatBytes(size)}, past the limit of ${formatBytes(LARGEST_NEW_FILE)} for a new file. ${remedy}`;

@@ -1,9 +1,8 @@
 import { basename, dirname, join, posix } from 'node:path';
 import type { FileChange } from '../git/changes.ts';
 import { fileAt, gitOnPaths, tryGit } from '../git/git.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { namesIn, readIfPresent } from '../system/read-file.ts';
 import { writeWhole } from '../system/write-file.ts';
-import { namesIn } from './gitlinks.ts';
 
 const NOTE = '# Kept from before. To commit a file that one of these matches, add a rule that starts with "!" below.';
 

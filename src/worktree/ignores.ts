@@ -5,7 +5,7 @@ import type { Workspace } from './workspace.ts';
 import type { Leased, Worktree } from './worktree.ts';
 
 /** What tools drop wherever they run, and nobody means to commit. */
-const DROPPINGS = ['.DS_Store', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'];
+const TOOL_CACHES = ['.DS_Store', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'];
 
 /** The ignore rules that hold in a worktree on top of the project's own. */
 export function ignoreRules(workspace: Workspace, worktree: Leased, more: string[] = []): string {
@@ -19,7 +19,7 @@ export function ignoreRules(workspace: Workspace, worktree: Leased, more: string
       : exactPattern(folder),
   );
   const paths = [...excluded, ...generated, ...carried, ...more];
-  return [workspace.globalIgnores, ...DROPPINGS, ...folders, ...paths.map(exactPattern), ''].join('\n');
+  return [workspace.globalIgnores, ...TOOL_CACHES, ...folders, ...paths.map(exactPattern), ''].join('\n');
 }
 
 /** Claude's settings are meant to be shared, so a story may add them even where the rest of `.claude/` is the user's own. */

@@ -26,7 +26,7 @@ export async function giveInputs(workspace: Workspace, worktree: Leased, inputs:
   const paths = Object.keys(inputs).map((path) => workspace.repo.prefix + path);
   if (paths.join('\0') !== (worktree.record.lease.inputs ?? []).join('\0')) {
     await takeBackInputs(workspace, worktree);
-    await refuseOverwork(worktree, paths);
+    await refuseToOverwriteWork(worktree, paths);
     updateLease(worktree, { inputs: paths });
     writeIgnores(workspace, worktree);
   }
@@ -37,7 +37,7 @@ export async function giveInputs(workspace: Workspace, worktree: Leased, inputs:
   }
 }
 
-async function refuseOverwork({ dir, record }: Leased, paths: string[]): Promise<void> {
+async function refuseToOverwriteWork({ dir, record }: Leased, paths: string[]): Promise<void> {
   const given = new Set(paths);
   const both = (await stagedChanges(dir, record.lease.base)).filter(({ path }) => given.has(path));
   if (both.length === 0) return;

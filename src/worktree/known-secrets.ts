@@ -1,16 +1,11 @@
 import { join } from 'node:path';
 import { tryGit } from '../git/git.ts';
-import { openRepository, type Repository } from '../git/repository.ts';
-import { readDefinition } from '../journal/definition.ts';
-import type { RunPaths } from '../journal/paths.ts';
-import { type Problem, UserError } from '../problem.ts';
+import type { Repository } from '../git/repository.ts';
 import { readIfPresent, statIfPresent } from '../system/read-file.ts';
-import { mask, namedSecrets } from '../system/secrets.ts';
+import { namedSecrets } from '../system/secrets.ts';
 import { withheldSecrets, withheldVariables } from '../system/withheld.ts';
 import type { CopiedFiles } from './copied-files.ts';
 import { findCopiedFiles, isEnvFile } from './copied-files.ts';
-import { findPoolFolder } from './pool-folder.ts';
-import { markedSecretsIn } from './secret-marks.ts';
 
 const AGENT_SETTINGS = /(^|\/)(\.mcp\.json|\.claude\/settings(\.local)?\.json|\.codex\/(config\.toml|auth\.json))$/;
 const SOURCE_OR_PROSE =
@@ -48,39 +43,6 @@ export async function isCommitted(top: string, commit: string, line: string): Pr
 }
 
 /** The first and last lines of a private key are the same in all of them. */
-export function tellingLine(secret: string): string {
+export function longestLine(secret: string): string {
   return secret.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
-}
-
-/**
- * What a person types is stored for `resume`, and masking it would change what the agent is told. So a secret in it
- * is refused. `texts` are by what the message is to call them.
- */
-export async function checkTyped(
-  repo: Repository,
-  copy: string[],
-  texts: Record<string, string | undefined>,
-  alsoKnown: [string, string][] = [],
-): Promise<Problem[]> {
-  const typed = Object.entries(texts).filter(([, text]) => text);
-  if (typed.length === 0) return [];
-  const problems: Problem[] = [];
-  for (const [secret, variable] of new Map([...alsoKnown, ...(await projectSecrets(repo, copy))])) {
-    const name = variable || 'a copied file';
-    const [what] = typed.find(([, text = '']) => mask(text, [secret]) !== text) ?? [];
-    if (what === undefined || (await isCommitted(repo.top, 'HEAD', tellingLine(secret)))) continue;
-    problems.push({
-      message: `${what} holds the secret in ${name}, and would be stored in the run's files.`,
-      fix: `Leave the value out, and say where ${name} is. Agents get the environment that the run was started or resumed in, and the copied files.`,
-    });
-  }
-  return problems;
-}
-
-export async function refuseSecretsInReply(run: RunPaths, text: string): Promise<void> {
-  if (text === '') return;
-  const repo = await openRepository(run.projectDir);
-  const ofTheRun = markedSecretsIn(findPoolFolder(repo).dir, text);
-  const problems = await checkTyped(repo, readDefinition(run).config.copy, { 'Your reply': text }, ofTheRun);
-  if (problems.length > 0) throw new UserError(problems);
 }

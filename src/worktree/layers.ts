@@ -14,7 +14,7 @@ const SUBJECT = 'base: work that has not landed';
 
 type Place = Pick<Workspace, 'repo' | 'run' | 'tracker'>;
 
-class Misfit extends Error {}
+class LayerConflict extends Error {}
 
 /** Undefined if the layers conflict with each other or with the tip. */
 export async function stackLayers(place: Place, tip: string, on: Layer[]): Promise<Base | undefined> {
@@ -51,7 +51,7 @@ async function stack(place: Place, tip: string, commits: string[], on: Layer[]):
     });
     return await commitTree(repo.top, tree, tip, `${SUBJECT}\n\n${JSON.stringify(on)}`);
   } catch (error) {
-    if (error instanceof Misfit) return undefined;
+    if (error instanceof LayerConflict) return undefined;
     throw error;
   }
 }
@@ -63,7 +63,7 @@ async function applyOwnChange(
   env: Record<string, string>,
 ): Promise<void> {
   // No ref holds a snapshot, so a user's `git gc --prune=now` may have removed it.
-  const changes = await changesBetween(repo.top, `${commit}^`, commit).catch(() => Promise.reject(new Misfit()));
+  const changes = await changesBetween(repo.top, `${commit}^`, commit).catch(() => Promise.reject(new LayerConflict()));
   const isShared = (path: string): boolean =>
     tracker?.sharedFiles.includes(path) || tracker?.isRegenerated(path) || false;
   const shared = changes.filter(({ path }) => path.startsWith(repo.prefix) && isShared(path.slice(repo.prefix.length)));
@@ -76,7 +76,7 @@ async function applyOwnChange(
   const empty = mkdtempSync(join(run.dir, 'apply-'));
   try {
     const elsewhere = { ...env, GIT_DIR: repo.gitDir, GIT_WORK_TREE: empty };
-    if (!(await tryGit(empty, apply, { env: elsewhere, input })).ok) throw new Misfit();
+    if (!(await tryGit(empty, apply, { env: elsewhere, input })).ok) throw new LayerConflict();
   } finally {
     rmSync(empty, { recursive: true, force: true });
   }

@@ -6,7 +6,7 @@ import { withFiles } from '../git/scratch-index.ts';
 import { mask } from '../system/secrets.ts';
 import { findTokens } from '../system/token-shapes.ts';
 import { privateEnvFiles } from './env-files.ts';
-import { isCommitted, tellingLine } from './known-secrets.ts';
+import { isCommitted, longestLine } from './known-secrets.ts';
 import { isStray } from './snapshot.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased } from './worktree.ts';
@@ -30,7 +30,7 @@ export async function findLeaks(workspace: Secrets, dir: string, base: string, c
   for (const file of files) {
     const found = held.get(file.oid) ?? [];
     for (const value of found.filter((each) => !isOld.has(each)))
-      isOld.set(value, await isCommitted(dir, base, tellingLine(value)));
+      isOld.set(value, await isCommitted(dir, base, longestLine(value)));
     const values = found.filter((value) => !isOld.get(value));
     if (values.length > 0) leaks.push({ ...file, values });
   }
@@ -43,7 +43,7 @@ async function searchBlobs({ secrets }: Secrets, dir: string, files: FileChange[
   const paths = new Map(files.filter(({ oid }) => !held.has(oid)).map(({ oid, path }) => [oid, path]));
   for await (const [oid, content] of readBlobs(dir, [...paths.keys()], LARGEST_SEARCHED)) {
     const tokens = content.includes(0) ? [] : await findTokens(paths.get(oid) ?? '', content.toString());
-    held.set(oid, [...secrets.filter((secret) => content.includes(tellingLine(secret))), ...tokens]);
+    held.set(oid, [...secrets.filter((secret) => content.includes(longestLine(secret))), ...tokens]);
   }
   return held;
 }
@@ -62,7 +62,7 @@ export async function withoutLeaks(
   const files = [];
   for (const { path, mode, oid, values } of leaks) {
     const { bytes } = await tryGit(dir, ['cat-file', 'blob', oid]);
-    const masked = mask(bytes.toString('latin1'), [...values, ...values.map(tellingLine)].map(asBytes));
+    const masked = mask(bytes.toString('latin1'), [...values, ...values.map(longestLine)].map(asBytes));
     const blob = await git(dir, ['hash-object', '-w', '--stdin'], { input: Buffer.from(masked, 'latin1') });
     files.push({ path, mode, oid: blob });
   }

@@ -1,13 +1,12 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { stubPaths } from '../agents/adapters.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { sameBytes } from '../system/write-file.ts';
 import { sourceOf } from './copied-files.ts';
 import { LARGE_FOLDER, takeInventory } from './inventory.ts';
 import type { Workspace } from './workspace.ts';
-import { isCode } from './workspace.ts';
+import { isCode, sandboxStubs } from './workspace.ts';
 import type { Digests, Leased } from './worktree.ts';
 import { baseCopies } from './worktree.ts';
 
@@ -19,9 +18,9 @@ const MOST_BYTES_COPIED = 100 * 1024 * 1024;
 
 /** The untracked files that the task has made or changed, by their paths from the top. The worktree has just been staged. */
 export async function listLeftOut(workspace: Workspace, worktree: Leased): Promise<Digests> {
-  const { repo, config } = workspace;
+  const { repo } = workspace;
   const { excluded, given } = worktree.record.lease;
-  const stubs = Object.values(config.agents).flatMap((settings) => stubPaths(settings, repo.prefix));
+  const stubs = sandboxStubs(workspace);
   const now = await takeInventory(
     worktree.dir,
     excluded.filter((path) => path.endsWith('/')),

@@ -7,10 +7,9 @@ import type { Repository } from '../git/repository.ts';
 import { listRuns, safeName } from '../journal/paths.ts';
 import { storeDir } from '../journal/store.ts';
 import { gitDirOf, pointedAt } from '../system/git-folder.ts';
-import { readRecord } from '../system/read-file.ts';
+import { namesIn, readRecord } from '../system/read-file.ts';
 import { writeRecord, writeWhole } from '../system/write-file.ts';
 import { sha256 } from '../text/hash.ts';
-import { namesIn } from './gitlinks.ts';
 import type { Lease, Worktree, WorktreeRecord } from './worktree.ts';
 import { recordFile } from './worktree.ts';
 /** Where a project's worktrees are. The project records it, since a folder's name says nothing once the project has moved. */

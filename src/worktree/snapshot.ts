@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { stubPaths } from '../agents/adapters.ts';
 import { changesBetween, type FileChange } from '../git/changes.ts';
 import { git, gitOnPaths, tryGit } from '../git/git.ts';
 import { isDiskFull } from '../system/disk.ts';
@@ -14,6 +13,7 @@ import { unstageInputs } from './inputs.ts';
 import { updateLease } from './record.ts';
 import { updateSubmodules } from './submodules.ts';
 import type { Workspace } from './workspace.ts';
+import { sandboxStubs } from './workspace.ts';
 import type { Leased, Restore, Snapshot } from './worktree.ts';
 
 const EMPTY_BLOBS = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
@@ -67,12 +67,12 @@ async function stageAll(worktree: Leased): Promise<string[]> {
 
 /** Ignore rules miss what an agent adds by force, and the stubs of a sandbox that is at work beside us. */
 export function isStray(workspace: Workspace, worktree: Leased): (change: FileChange) => boolean {
-  const { repo, copied, config } = workspace;
+  const { repo, copied } = workspace;
   const carried = carriedPaths(workspace).map((path) => repo.prefix + path);
   const { excluded } = worktree.record.lease;
   const files = new Set([...excluded, ...carried]);
   const folders = [...copied.folders.map((folder) => `${folder}/`), ...[...files].filter((path) => path.endsWith('/'))];
-  const stubs = Object.values(config.agents).flatMap((settings) => stubPaths(settings, repo.prefix));
+  const stubs = sandboxStubs(workspace);
   const isStub = ({ path, oid }: FileChange): boolean => EMPTY_BLOBS.test(oid) && stubs.includes(path);
   const settings = addableSettings(workspace);
   const isInFolder = (path: string): boolean => path !== settings && folders.some((folder) => path.startsWith(folder));

@@ -1,4 +1,5 @@
 import { delimiter, join } from 'node:path';
+import { stubPaths } from '../agents/adapters.ts';
 import { isInert } from '../bmad/artifacts.ts';
 import type { Listing } from '../core/graph.ts';
 import type { FileChange } from '../git/changes.ts';
@@ -80,4 +81,9 @@ export function isCode({ repo, tracker }: Pick<Workspace, 'repo' | 'tracker'>, p
 
 export function codeOnly(workspace: Pick<Workspace, 'repo' | 'tracker'>, changes: FileChange[]): FileChange[] {
   return changes.filter(({ path }) => isCode(workspace, path));
+}
+
+/** The empty files that the agents' sandboxes may put in a worktree, by their paths from the top. */
+export function sandboxStubs({ config, repo }: Pick<Workspace, 'config' | 'repo'>): string[] {
+  return Object.values(config.agents).flatMap((settings) => stubPaths(settings, repo.prefix));
 }

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { ActiveAttempt } from '../attempt/active.ts';
-import type { RunFacts } from '../attempt/engine.ts';
-import { variablesFor } from '../attempt/variables.ts';
-import { type Private, safeCommitMessage } from '../forge/text/safe.ts';
-import { asCommitBody, summaryOf } from '../landing/summary.ts';
-import { render } from '../loop/render.ts';
-import { readIfPresent } from '../system/read-file.ts';
-import type { Leased } from '../worktree/worktree.ts';
+import type { ActiveAttempt } from '../../attempt/active.ts';
+import type { RunFacts } from '../../attempt/engine.ts';
+import { variablesFor } from '../../attempt/variables.ts';
+import { type Private, safeCommitMessage } from '../../forge/text/safe.ts';
+import { asCommitBody, summaryOf } from '../../landing/summary.ts';
+import { render } from '../../loop/render.ts';
+import { readIfPresent } from '../../system/read-file.ts';
+import type { Leased } from '../../worktree/worktree.ts';
 
 /** The message of a task's commit: the one that a person has given, or else its `land` step filled in. */
 export async function landingMessage(

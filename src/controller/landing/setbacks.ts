@@ -1,10 +1,10 @@
-import { describeConflict, filesInConflict, rivalIn } from '../attempt/conflicts.ts';
-import { outcomeOfChecks } from '../attempt/endings.ts';
-import type { Outcome } from '../core/events.ts';
-import type { RunState, Task } from '../core/state.ts';
-import { bullets, firstOf } from '../gates/evidence.ts';
-import type { LandingResult } from '../landing/land.ts';
-import type { Trial } from '../landing/trial.ts';
+import { describeConflict, filesInConflict, rivalIn } from '../../attempt/conflicts.ts';
+import { outcomeOfChecks } from '../../attempt/endings.ts';
+import type { Outcome } from '../../core/events.ts';
+import type { RunState, Task } from '../../core/state.ts';
+import { bullets, firstOf } from '../../gates/evidence.ts';
+import type { LandingResult } from '../../landing/land.ts';
+import type { Trial } from '../../landing/trial.ts';
 
 const MESSAGE_REFUSED =
   'The commit-msg hook refuses the commit message. Give one that it accepts with `storyloop answer`.';

@@ -1,19 +1,19 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Engine, RunFacts } from '../attempt/engine.ts';
-import type { RunState } from '../core/state.ts';
-import { resolveCommit } from '../git/git.ts';
-import { noticeOnce } from '../journal/write.ts';
-import { isOpen, isRunnable } from '../plan/standing.ts';
-import { readIfPresent, statIfPresent } from '../system/read-file.ts';
-import { shellWord } from '../text/plain.ts';
-import type { Sprint, Tracker } from '../tracker/tracker.ts';
-import { leaseName } from '../worktree/task-worktree.ts';
-import type { Replan } from './board-changes.ts';
-import { additions, revisions } from './board-changes.ts';
-import { readBoardAt, readSprint } from './board-reading.ts';
-import { isGitAtWork, showsOwnBoard, sprintAt, versionsIn } from './board-source.ts';
+import type { Engine, RunFacts } from '../../attempt/engine.ts';
+import type { RunState } from '../../core/state.ts';
+import { resolveCommit } from '../../git/git.ts';
+import { noticeOnce } from '../../journal/write.ts';
+import { isOpen, isRunnable } from '../../plan/standing.ts';
+import { readIfPresent, statIfPresent } from '../../system/read-file.ts';
+import { shellWord } from '../../text/plain.ts';
+import type { Sprint, Tracker } from '../../tracker/tracker.ts';
+import { leaseName } from '../../worktree/task-worktree.ts';
+import type { Replan } from './changes.ts';
+import { additions, revisions } from './changes.ts';
+import { readBoardAt, readSprint } from './reading.ts';
+import { isGitAtWork, showsOwnBoard, sprintAt, versionsIn } from './source.ts';
 
 type Run = RunFacts & Pick<Engine, 'journal' | 'currentTip'>;
 

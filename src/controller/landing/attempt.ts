@@ -1,37 +1,39 @@
-import type { ActiveAttempt, Ended } from '../attempt/active.ts';
-import type { Findings } from '../attempt/audit.ts';
-import { journalBase } from '../attempt/base.ts';
-import { describeMerge, filesInConflict } from '../attempt/conflicts.ts';
-import type { Engine, RunFacts } from '../attempt/engine.ts';
-import { shellContext } from '../attempt/environment.ts';
-import { storyRemarks } from '../attempt/story-file.ts';
-import { takeOutSuperseded } from '../attempt/superseded.ts';
-import { today } from '../attempt/variables.ts';
-import { hasNoCode } from '../attempt/work.ts';
-import { worktreeFor } from '../attempt/worktree.ts';
-import { storyKeyOf } from '../core/changes.ts';
-import type { Outcome } from '../core/events.ts';
-import { mayCommit } from '../core/revisions.ts';
-import type { Task } from '../core/state.ts';
-import { stepsWith } from '../core/state.ts';
-import type { Remark } from '../core/terms.ts';
-import type { Delivery } from '../delivery/delivery.ts';
-import { boardKeyOf } from '../journal/definition.ts';
-import { closeEntriesOf } from '../landing/close-entries.ts';
-import type { Landing } from '../landing/land.ts';
-import { finishCutOffLanding, land } from '../landing/land.ts';
-import { recordDeferrals } from '../landing/story.ts';
-import type { Tip } from '../landing/tip.ts';
-import type { Loop } from '../loop/loop.ts';
-import { gateHas, stepNamed } from '../loop/loop.ts';
-import type { Finished } from '../tracker/tracker.ts';
-import type { ShellContext } from '../verify/run-command.ts';
-import { takeBackInputs } from '../worktree/inputs.ts';
-import { worktreeOf } from '../worktree/task-worktree.ts';
-import type { Leased } from '../worktree/worktree.ts';
-import { landingMessage } from './landing-message.ts';
-import { outcomeOfSetback } from './landing-setbacks.ts';
-import { preparePaperwork } from './paperwork-attempt.ts';
+import type { ActiveAttempt, Ended } from '../../attempt/active.ts';
+import type { Findings } from '../../attempt/audit.ts';
+import { journalBase } from '../../attempt/base.ts';
+import { describeMerge, filesInConflict } from '../../attempt/conflicts.ts';
+import { STOPPED } from '../../attempt/endings.ts';
+import type { Engine, RunFacts } from '../../attempt/engine.ts';
+import { shellContext } from '../../attempt/environment.ts';
+import { storyRemarks } from '../../attempt/story-file.ts';
+import { takeOutSuperseded } from '../../attempt/superseded.ts';
+import { hasNoCode } from '../../attempt/work.ts';
+import { worktreeFor } from '../../attempt/worktree.ts';
+import { storyKeyOf } from '../../core/changes.ts';
+import type { Outcome } from '../../core/events.ts';
+import type { TaskPlan } from '../../core/graph.ts';
+import { mayCommit } from '../../core/revisions.ts';
+import type { Task } from '../../core/state.ts';
+import { remarksOf, stepsWith } from '../../core/state.ts';
+import type { Remark } from '../../core/terms.ts';
+import type { Delivery } from '../../delivery/delivery.ts';
+import { boardKeyOf } from '../../journal/definition.ts';
+import { closeEntriesOf } from '../../landing/close-entries.ts';
+import type { Landing } from '../../landing/land.ts';
+import { finishCutOffLanding, land } from '../../landing/land.ts';
+import { recordDeferrals } from '../../landing/story.ts';
+import type { Tip } from '../../landing/tip.ts';
+import type { Loop } from '../../loop/loop.ts';
+import { gateHas, stepNamed } from '../../loop/loop.ts';
+import { today } from '../../system/today.ts';
+import type { Finished } from '../../tracker/tracker.ts';
+import type { ShellContext } from '../../verify/run-command.ts';
+import { takeBackInputs } from '../../worktree/inputs.ts';
+import { worktreeOf } from '../../worktree/task-worktree.ts';
+import type { Leased } from '../../worktree/worktree.ts';
+import { landingMessage } from './message.ts';
+import { preparePaperwork } from './paperwork.ts';
+import { outcomeOfSetback } from './setbacks.ts';
 
 export interface LandingEngine extends RunFacts, Pick<Engine, 'verifier' | 'currentTip' | 'journal'> {
   tip: Tip;
@@ -54,7 +56,7 @@ export async function attemptLanding(engine: LandingEngine, active: ActiveAttemp
       ...(await describeLanding(engine, active, worktree)),
       message: task.commitMessage ?? paperwork.message,
     };
-    return queueLanding({ ...engine, ...own }, active, { landing, shell }, findings);
+    return queueLanding({ ...engine, ...own }, active, landing, shell, findings);
   }
 
   // Every step of it was passed over, as a retrospective is when its epic is unfinished.
@@ -67,13 +69,19 @@ export async function attemptLanding(engine: LandingEngine, active: ActiveAttemp
   await takeOutSuperseded(engine, task, worktree);
   await worktree.queue(() => takeBackInputs(workspace, worktree));
   const landing = { ...(await describeLanding(engine, active, worktree)), confirm: () => confirm(engine, task) };
-  return queueLanding(engine, active, { landing, shell }, findings);
+  return queueLanding(engine, active, landing, shell, findings);
 }
 
-async function queueLanding(...turn: Parameters<typeof landInTurn>): Promise<Ended> {
-  const [{ tip }, , { landing }] = turn;
+async function queueLanding(
+  engine: LandingEngine,
+  active: ActiveAttempt,
+  landing: Landing,
+  shell: ShellContext,
+  findings: Findings,
+): Promise<Ended> {
+  const inTurn = (): Promise<Outcome> => landInTurn(engine, active, landing, shell, findings);
   try {
-    return { outcome: await tip.queue(() => landing.worktree.queue(() => landInTurn(...turn))) };
+    return { outcome: await engine.tip.queue(() => landing.worktree.queue(inTurn)) };
   } catch (error) {
     if (!(error instanceof CalledOff)) throw error;
     return { outcome: { kind: 'interrupted', reason: 'The plan changed while it was landing.' } };
@@ -89,7 +97,8 @@ async function confirm({ state, followBoard }: LandingEngine, task: Task): Promi
 async function landInTurn(
   { definition, state, journal, workspace, verifier, tip, delivery }: LandingEngine,
   { attempt, task, stepState, adopted, signal }: ActiveAttempt,
-  { landing, shell }: { landing: Landing; shell: ShellContext },
+  landing: Landing,
+  shell: ShellContext,
   findings: Findings,
 ): Promise<Outcome> {
   // A crash or a fault may have come between the commit's landing and the journal's word of it.
@@ -97,21 +106,11 @@ async function landInTurn(
     adopted || task.attempts.some((id) => id !== attempt.id && state.attempts.get(id)?.step === attempt.step);
   const commit = hasTriedBefore ? await finishCutOffLanding(workspace, tip, landing) : undefined;
   const ofStory = (): Remark[] => storyRemarks(workspace, task.plan, landing.worktree.projectDir);
-  if (commit)
-    return {
-      kind: 'passed',
-      commit,
-      remarks: [...[...task.steps.values()].flatMap((step) => step.remarks), ...ofStory()],
-    };
+  if (commit) return { kind: 'passed', commit, remarks: [...remarksOf(task), ...ofStory()] };
 
   await delivery.follow();
   await landing.confirm?.();
-  const [key, { number }] = [storyKeyOf(task.plan), task.plan];
-  if (landing.isStory)
-    recordDeferrals(workspace, landing.worktree, { key, names: number ? [number] : [], date: today() });
-  const story = definition.stories[key];
-  if (landing.isStory && story && workspace.tracker)
-    closeEntriesOf(story, workspace.tracker, landing.worktree.projectDir, today());
+  if (landing.isStory) updateDeferredWork({ definition, workspace }, task.plan, landing.worktree);
   const before = tip.landed;
   const result = await land(verifier, tip, landing, shell);
   findings.checks = result.checks;
@@ -132,17 +131,22 @@ async function landInTurn(
   await (repairable ? trial.keep() : trial.abandon());
   await journalBase({ state, journal }, task, landing.worktree);
   // Tests or hooks that were ended halfway have not failed.
-  if (signal.aborted && !repairable) return { kind: 'interrupted', reason: 'It was stopped.' };
-  return repairable && trial.formerBase !== tip.landed
-    ? {
-        ...outcome,
-        merge: await describeMerge({ state, repo: workspace.repo }, task, {
-          files: filesInConflict(trial),
-          from: trial.formerBase,
-          to: tip.landed,
-        }),
-      }
-    : outcome;
+  if (signal.aborted && !repairable) return STOPPED;
+  if (!repairable || trial.formerBase === tip.landed) return outcome;
+  const between = { files: filesInConflict(trial), from: trial.formerBase, to: tip.landed };
+  return { ...outcome, merge: await describeMerge({ state, repo: workspace.repo }, task, between) };
+}
+
+/** Adds what the story has deferred to deferred-work.md, and closes the entries that it was planned to settle. */
+function updateDeferredWork(
+  { definition, workspace }: Omit<RunFacts, 'state'>,
+  plan: TaskPlan,
+  worktree: Leased,
+): void {
+  const [key, date] = [storyKeyOf(plan), today()];
+  recordDeferrals(workspace, worktree, { key, names: plan.number ? [plan.number] : [], date });
+  const story = definition.stories[key];
+  if (story && workspace.tracker) closeEntriesOf(story, workspace.tracker, worktree.projectDir, date);
 }
 
 async function describeLanding(facts: RunFacts, active: ActiveAttempt, worktree: Leased): Promise<Landing> {

@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { followUsersBoard } from '../../src/controller/users-board.ts';
-import { findLayout } from '../../src/tracker/find-layout.ts';
-import { openTracker } from '../../src/tracker/registry.ts';
-import { boardText } from '../rig/sprint.ts';
+import { followUsersBoard } from '../../../src/controller/board/follow.ts';
+import { findLayout } from '../../../src/tracker/find-layout.ts';
+import { openTracker } from '../../../src/tracker/registry.ts';
+import { boardText } from '../../rig/sprint.ts';
 
 const KEYS = ['1-1-a', '1-2-b'];
 const WHOLE = { '1-1-a': 'backlog', '1-2-b': 'backlog' };

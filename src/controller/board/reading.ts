@@ -1,18 +1,18 @@
 import { join } from 'node:path';
-import type { Engine, RunFacts } from '../attempt/engine.ts';
-import type { PlannedText } from '../core/graph.ts';
-import type { RunState } from '../core/state.ts';
-import { taskOf } from '../core/state.ts';
-import type { Problem } from '../problem.ts';
-import { UserError, unlessDamaged } from '../problem.ts';
-import { readIfPresent } from '../system/read-file.ts';
-import { findLayout } from '../tracker/find-layout.ts';
-import type { Sprint, Tracker } from '../tracker/tracker.ts';
-import { carriesBoard } from '../worktree/artifact-copies.ts';
-import { ensureListed, listingOf } from '../worktree/listing.ts';
-import type { Board, Replan } from './board-changes.ts';
-import type { Replanned } from './board-needs.ts';
-import { sprintAt } from './board-source.ts';
+import type { Engine, RunFacts } from '../../attempt/engine.ts';
+import type { PlannedText } from '../../core/graph.ts';
+import type { RunState } from '../../core/state.ts';
+import { taskOf } from '../../core/state.ts';
+import type { Problem } from '../../problem.ts';
+import { UserError, unlessDamaged } from '../../problem.ts';
+import { readIfPresent } from '../../system/read-file.ts';
+import { findLayout } from '../../tracker/find-layout.ts';
+import type { Sprint, Tracker } from '../../tracker/tracker.ts';
+import { carriesBoard } from '../../worktree/artifact-copies.ts';
+import { ensureListed, listingOf } from '../../worktree/listing.ts';
+import type { Board, Replan } from './changes.ts';
+import type { Replanned } from './needs.ts';
+import { sprintAt } from './source.ts';
 
 type Run = RunFacts & Pick<Engine, 'currentTip'>;
 

@@ -1,8 +1,8 @@
-import type { TaskPlan } from '../core/graph.ts';
-import { reachable } from '../core/graph.ts';
-import type { RunState, Task } from '../core/state.ts';
-import { taskOf } from '../core/state.ts';
-import type { Definition } from '../journal/definition.ts';
+import type { TaskPlan } from '../../core/graph.ts';
+import { reachable } from '../../core/graph.ts';
+import type { RunState, Task } from '../../core/state.ts';
+import { taskOf } from '../../core/state.ts';
+import type { Definition } from '../../journal/definition.ts';
 
 /** A run's tasks, stories and epics, as a new plan has them. Finished stories are not among them. */
 export interface Replanned extends Pick<Definition, 'stories' | 'epics'> {

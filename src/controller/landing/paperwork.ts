@@ -1,16 +1,16 @@
-import type { ActiveAttempt } from '../attempt/active.ts';
-import type { Engine } from '../attempt/engine.ts';
-import { worktreeFor } from '../attempt/worktree.ts';
-import type { TaskPlan } from '../core/graph.ts';
-import type { Paperwork } from '../journal/definition.ts';
-import { isQuery } from '../journal/paths.ts';
-import { noticeOnce } from '../journal/write.ts';
-import { keepToPaperwork, takingWholeBoard, writePaperwork } from '../landing/paperwork.ts';
-import { UserError } from '../problem.ts';
-import type { ShellContext } from '../verify/run-command.ts';
-import type { Verifier } from '../verify/verifier.ts';
-import type { Workspace } from '../worktree/workspace.ts';
-import type { Leased } from '../worktree/worktree.ts';
+import type { ActiveAttempt } from '../../attempt/active.ts';
+import type { Engine } from '../../attempt/engine.ts';
+import { withoutSetup, worktreeFor } from '../../attempt/worktree.ts';
+import type { TaskPlan } from '../../core/graph.ts';
+import type { Paperwork } from '../../journal/definition.ts';
+import { isQuery } from '../../journal/paths.ts';
+import { noticeOnce } from '../../journal/write.ts';
+import { keepToPaperwork, takingWholeBoard, writePaperwork } from '../../landing/paperwork.ts';
+import { UserError } from '../../problem.ts';
+import type { ShellContext } from '../../verify/run-command.ts';
+import type { Verifier } from '../../verify/verifier.ts';
+import type { Workspace } from '../../worktree/workspace.ts';
+import type { Leased } from '../../worktree/worktree.ts';
 /** What the landing of storyloop's own planning files works with, in place of the run's. */
 export interface PaperworkSetting {
   worktree: Leased;
@@ -39,8 +39,7 @@ async function lease(
   plan: TaskPlan,
   shell: ShellContext,
 ): Promise<Omit<PaperworkSetting, 'workspace'>> {
-  const { workspace } = engine.verifier;
-  if (!isQuery(workspace.run.id))
+  if (!isQuery(engine.verifier.workspace.run.id))
     return { verifier: engine.verifier, worktree: await worktreeFor(engine, plan, shell) };
   try {
     const worktree = await worktreeFor(engine, plan, shell);
@@ -52,7 +51,7 @@ async function lease(
       "The project's setup fails, so this commit goes without the checks.",
       'storyloop doctor',
     );
-    const verifier = { ...engine.verifier, workspace: { ...workspace, config: { ...workspace.config, setup: [] } } };
+    const verifier = withoutSetup(engine.verifier);
     return { verifier, worktree: await worktreeFor({ ...engine, verifier }, plan, shell) };
   }
 }

@@ -1,16 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunFacts } from '../attempt/engine.ts';
-import { fileAt, git, splitNul } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
-import { currentBranch } from '../git/repository.ts';
-import { PLAN_FILE } from '../plan/plan.ts';
-import { statIfPresent } from '../system/read-file.ts';
-import { writeWhole } from '../system/write-file.ts';
-import type { Tracker } from '../tracker/tracker.ts';
-import { carriesBoard } from '../worktree/artifact-copies.ts';
-import { namesIn } from '../worktree/gitlinks.ts';
-import type { Workspace } from '../worktree/workspace.ts';
+import type { RunFacts } from '../../attempt/engine.ts';
+import { fileAt, git, splitNul } from '../../git/git.ts';
+import type { Repository } from '../../git/repository.ts';
+import { currentBranch } from '../../git/repository.ts';
+import { PLAN_FILE } from '../../plan/plan.ts';
+import { namesIn, statIfPresent } from '../../system/read-file.ts';
+import { writeWhole } from '../../system/write-file.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
+import { carriesBoard } from '../../worktree/artifact-copies.ts';
+import type { Workspace } from '../../worktree/workspace.ts';
 
 /** A git command that holds the index for longer has died, or waits for a commit message. */
 const LONGEST_CHECKOUT_MS = 10_000;

@@ -1,15 +1,15 @@
-import type { RunFacts } from '../attempt/engine.ts';
-import type { Event } from '../core/events.ts';
-import type { EpicText, PlannedText, Revision, TaskPlan } from '../core/graph.ts';
-import { hasWork, isWithdrawn } from '../core/revisions.ts';
-import type { RunState, Task } from '../core/state.ts';
-import { stepsWith, taskOf } from '../core/state.ts';
-import { fingerprint } from '../plan/fingerprint.ts';
-import { isOpen, isRunnable } from '../plan/standing.ts';
-import { shellWord } from '../text/plain.ts';
-import type { Sprint, Story, Tracker } from '../tracker/tracker.ts';
-import type { Replanned } from './board-needs.ts';
-import { isOnBoard, needsByPlan } from './board-needs.ts';
+import type { RunFacts } from '../../attempt/engine.ts';
+import type { Event } from '../../core/events.ts';
+import type { EpicText, PlannedText, Revision, TaskPlan } from '../../core/graph.ts';
+import { hasWork, isWithdrawn } from '../../core/revisions.ts';
+import type { RunState, Task } from '../../core/state.ts';
+import { stepsWith, taskOf } from '../../core/state.ts';
+import { fingerprint } from '../../plan/fingerprint.ts';
+import { isOpen, isRunnable } from '../../plan/standing.ts';
+import { shellWord } from '../../text/plain.ts';
+import type { Sprint, Story, Tracker } from '../../tracker/tracker.ts';
+import type { Replanned } from './needs.ts';
+import { isOnBoard, needsByPlan } from './needs.ts';
 
 type Run = Omit<RunFacts, 'workspace'>;
 export type Replan = (run: RunFacts, tracker: Tracker, dir: string, sprint: Sprint) => Promise<Replanned>;
