@@ -1,7 +1,7 @@
 /** Something the user can put right: where it is, what is wrong and what to do. */
 export interface Problem {
   message: string;
-  /** The remedy; an exact command where there is one. */
+  /** The remedy; an exact command where there is one. Empty for a notice that asks nothing of the user. */
   fix: string;
   file?: string;
   line?: number;
@@ -20,7 +20,7 @@ export class UserError extends Error {
 
 export function formatProblem({ message, fix, file, line }: Problem): string {
   const place = file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}: `;
-  return `${place}${message}\n  Fix: ${fix}`;
+  return `${place}${message}${fix && `\n  Fix: ${fix}`}`;
 }
 
 /** Undefined if the input is bad: an agent may have damaged a file, and the next must be able to start and mend it. */

@@ -11,10 +11,10 @@ import { isOpen } from '../plan/standing.ts';
 import { UserError } from '../problem.ts';
 import { count, someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
-import { onInterrupt, tell } from './conduct.ts';
+import { onInterrupt } from './conduct.ts';
 import type { DraftOptions } from './new-stories.ts';
 import { checkBeforeDrafting, flagsForRun, flagsForStep, openBacklog } from './new-stories.ts';
-import { forPerson, print, printAside, printJson } from './output.ts';
+import { forPerson, print, printerFor, printJson, tell } from './output.ts';
 import { landPaperwork } from './paperwork.ts';
 import type { Question } from './questions.ts';
 import { ask } from './questions.ts';
@@ -50,7 +50,7 @@ export default async function add(words: string[], options: Options): Promise<nu
     return run(keys, { ...flagsForRun('add', options, answers.usage), alongside: document });
   if (options.json) printJson(document);
   else if (keys.length > 0)
-    print(forPerson(`To build ${keys.length > 1 ? 'them' : 'it'}: storyloop run ${selectionOf(keys)}`));
+    print(forPerson(`To build ${keys.length > 1 ? 'them' : 'it'}: storyloop run ${keys.map(shellWord).join(' ')}`));
   return code;
 }
 
@@ -82,7 +82,7 @@ interface Settled {
 
 /** Shows the draft, and lands it if it is new and approved. */
 async function settle(backlog: Backlog, request: Request, draft: Draft, options: Options): Promise<Settled> {
-  const say = options.json ? printAside : print;
+  const say = printerFor(options);
   const before = addedBefore(backlog, draft);
   const { files, stories } =
     before || draft.stories.length === 0
@@ -145,8 +145,4 @@ function checkRunFlags({ run: runs, jobs, detach, loop, skip, with: extra }: Opt
 
 async function checkEpic(backlog: Backlog, id: string): Promise<void> {
   await extendBacklog(backlog, { epic: { id }, stories: [{ title: 'Trial', text: 'Trial', criteria: [], needs: [] }] });
-}
-
-function selectionOf(keys: string[]): string {
-  return keys.map(shellWord).join(' ');
 }

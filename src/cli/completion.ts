@@ -7,6 +7,7 @@ import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import type { CommandSpec } from './commands/spec.ts';
 import { print } from './output.ts';
+import { stepIdsOf } from './target.ts';
 
 // Each script hands over the words so far and gets a candidate a line. None lets the shell expand what comes back.
 const SCRIPTS = new Map(
@@ -87,7 +88,7 @@ function valuesFor(placeholder: string | undefined): string[] {
         ...tasks().flatMap(({ kind, key, epic }) => (kind === 'story' ? [key, ...(epic ? [`epic-${epic}`] : [])] : [])),
       ];
     case 'step':
-      return latest().flatMap(({ plan }) => Object.values(plan.flows).flatMap((rules) => rules.map(({ id }) => id)));
+      return latest().flatMap(({ plan }) => stepIdsOf(plan));
     default:
       return [];
   }

@@ -10,20 +10,16 @@ import { isQuery, type RunPaths } from '../journal/paths.ts';
 import { collecting } from '../launch/project.ts';
 import { replan } from '../launch/replan.ts';
 import { notifier } from '../notify/notifier.ts';
-import { formatProblem, type Problem, UserError } from '../problem.ts';
+import { UserError } from '../problem.ts';
 import { observe } from '../views/moment.ts';
 import { viewRun } from '../views/run-view.ts';
 import { stateDocument } from '../views/state-document.ts';
 import { summaryText } from '../views/summary.ts';
 import { terminalView } from '../views/terminal/terminal-view.ts';
+import { readLaterUndos } from '../views/undos.ts';
 import { othersUnfinished } from './current-runs.ts';
-import { forPerson, print, printAside, printJson } from './output.ts';
-
-export interface Output {
-  json?: boolean;
-  /** What the command did before the run, for the same JSON document. */
-  alongside?: object;
-}
+import type { Output } from './output.ts';
+import { print, printJson } from './output.ts';
 
 let interrupted: AbortController | undefined;
 
@@ -85,7 +81,7 @@ export async function conduct(
 
 /** Prints how a run has ended, and returns the exit code that goes with it. */
 export function reportEnd(run: RunPaths, state: RunState, { json, alongside }: Output): number {
-  const moment = observe(run, state, false);
+  const moment = { ...observe(run, state, false), undos: readLaterUndos(run) };
   if (json) printJson({ ...alongside, ...viewRun(state, moment) });
   else print(summaryText(state, moment) + othersUnfinished(run));
   return exitCodeOf(state);
@@ -95,9 +91,4 @@ export function reportDetached(run: RunPaths, { json, alongside }: Output): numb
   if (json) printJson({ ...alongside, run: run.id, state: 'running' });
   else print(`Run ${run.id} goes on in the background. Follow it with: storyloop status --watch`);
   return 0;
-}
-
-export function tell({ json }: Output): (notice: Problem) => void {
-  return (notice) =>
-    (json ? printAside : print)(forPerson(`Note: ${notice.fix ? formatProblem(notice) : notice.message}`));
 }

@@ -6,7 +6,7 @@ import { UserError } from '../problem.ts';
 import { installCommand, isOnPath } from '../system/programs.ts';
 import { shellWord } from '../text/plain.ts';
 import { checkTmux } from '../tmux/check.ts';
-import { print, printAside } from './output.ts';
+import { printerFor } from './output.ts';
 import run, { type RunOptions } from './run.ts';
 
 export default async function demo(given: string | undefined, options: RunOptions): Promise<number> {
@@ -17,7 +17,7 @@ export default async function demo(given: string | undefined, options: RunOption
   if (problems.length > 0) throw new UserError(problems);
   const dir = given === undefined ? mkdtempSync(join(tmpdir(), 'moon-almanac-')) : resolve(given);
   await createDemoProject(dir);
-  const say = options.json ? printAside : print;
+  const say = printerFor(options);
   say(
     `A sample sprint in ${dir}\nIts agent is a script, and no model is called. git, tmux, the tests and the gates are real.\n`,
   );

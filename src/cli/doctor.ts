@@ -15,7 +15,8 @@ import { statusDisagreements } from '../tracker/disagreements.ts';
 import type { Baseline } from '../verify/verifier.ts';
 import { findCopiedFiles } from '../worktree/copied-files.ts';
 import { baselineProgress, describeBaseline } from './baseline.ts';
-import { type Output, onInterrupt } from './conduct.ts';
+import { onInterrupt } from './conduct.ts';
+import type { Output } from './output.ts';
 import { forPerson, print, printJson } from './output.ts';
 
 interface Findings {
@@ -61,11 +62,11 @@ function listed({ found, problems, warnings }: Findings): string[] {
   const room = { columns: process.stdout.columns && process.stdout.columns - margin.length };
   const labelled = (label: string, text: string): string =>
     label.padEnd(margin.length) + forPerson(text, room).replace(/\n(?: {2})?(?=.)/g, `\n${margin}`);
-  const textOf = (problem: Problem): string => (problem.fix ? formatProblem(problem) : problem.message);
+
   return [
     ...found.map((line) => labelled('ok', line)),
-    ...warnings.map((warning) => labelled('note', textOf(warning))),
-    ...problems.map((problem) => labelled('FAIL', textOf(problem))),
+    ...warnings.map((warning) => labelled('note', formatProblem(warning))),
+    ...problems.map((problem) => labelled('FAIL', formatProblem(problem))),
   ];
 }
 

@@ -2,9 +2,7 @@ import { type RunState, stepOf, taskOf } from '../core/state.ts';
 import { isOver } from '../core/step-state.ts';
 import { findRun, type RunPaths } from '../journal/paths.ts';
 import { type Listener, readJournal } from '../journal/read.ts';
-import { UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
-import { didYouMean } from '../text/suggest.ts';
 import { attemptRecord, attemptText } from '../views/attempt-log.ts';
 import { followRun } from '../views/follow.ts';
 import { narrate, subjectOf, timedLine } from '../views/narrate.ts';
@@ -13,7 +11,7 @@ import { viewRun } from '../views/run-view.ts';
 import { viewTask } from '../views/task-view.ts';
 import { print, printJson } from './output.ts';
 import { findInRuns } from './story-runs.ts';
-import { findTarget } from './target.ts';
+import { findTarget, noSuchStep, stepIdsOf } from './target.ts';
 
 interface Options {
   json?: boolean;
@@ -34,12 +32,8 @@ export default async function logs(story: string | undefined, options: Options):
 }
 
 function checkStep({ plan }: RunState, step: string): void {
-  const ids = [...new Set(Object.values(plan.flows).flatMap((rules) => rules.map(({ id }) => id)))];
-  if (ids.includes(step)) return;
-  throw new UserError({
-    message: `This run has no step "${oneLine(step)}".${didYouMean(step, ids)}`,
-    fix: `Name one of ${ids.join(', ')}.`,
-  });
+  const ids = stepIdsOf(plan);
+  if (!ids.includes(step)) throw noSuchStep('This run', step, ids);
 }
 
 async function showCourse(run: RunPaths, options: Options, emit: (record: unknown) => void): Promise<void> {

@@ -1,7 +1,14 @@
+import type { Problem } from '../problem.ts';
 import { formatProblem, UserError } from '../problem.ts';
 import { isDiskFull } from '../system/disk.ts';
 import { fitMessage } from '../text/fit.ts';
 import { plain } from '../text/plain.ts';
+
+export interface Output {
+  json?: boolean;
+  /** What the command did before the run, for the same JSON document. */
+  alongside?: object;
+}
 
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -14,6 +21,15 @@ export function printJson(document: unknown): void {
 /** For what a person should see and a program that reads standard output should not. */
 export function printAside(text: string): void {
   process.stderr.write(`${text}\n`);
+}
+
+/** How to print for a person. With `--json`, standard output is kept for the document. */
+export function printerFor({ json }: Output): (text: string) => void {
+  return json ? printAside : print;
+}
+
+export function tell(output: Output): (notice: Problem) => void {
+  return (notice) => printerFor(output)(forPerson(`Note: ${formatProblem(notice)}`));
 }
 
 /** Text for a person: with nothing that a terminal would act on, and fitted to the stream's width if it has one. */

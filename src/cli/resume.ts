@@ -25,8 +25,11 @@ import { checkUndoneNeeds, dropUndoneReworks } from '../launch/undone-needs.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { withholdToken } from '../pull/remote.ts';
-import { conduct, type Output, onInterrupt, reportDetached, reportEnd, takeControl, tell } from './conduct.ts';
+import { conduct, onInterrupt, reportDetached, reportEnd, takeControl } from './conduct.ts';
 import { unfinishedRuns } from './current-runs.ts';
+import type { Output } from './output.ts';
+import { tell } from './output.ts';
+import { stepIdsOf } from './target.ts';
 
 export type ResumeOptions = Pick<RunFlags, 'jobs' | 'agent' | 'budget' | 'branch'> &
   Output & { detach?: boolean; handoff?: string; run?: string };
@@ -88,7 +91,7 @@ async function getReady(
 }
 
 function readSettings(options: ResumeOptions, state: RunState, { config }: Definition): Partial<Settings> {
-  const stepIds = Object.values(state.plan.flows).flatMap((rules) => rules.map(({ id }) => id));
+  const stepIds = stepIdsOf(state.plan);
   return {
     ...(options.jobs !== undefined && { jobs: parseJobs(options.jobs) }),
     ...(options.agent && {

@@ -1,20 +1,16 @@
 import type { RunPaths } from '../journal/paths.ts';
 import { checkoutInputs } from '../launch/checkout-inputs.ts';
-import { joinRun, prepareRework, requestRework } from '../launch/rework.ts';
-import { outliveTerminal, reportDetached } from './conduct.ts';
+import { joinRun, prepareRework } from '../launch/rework.ts';
+import { outliveTerminal } from './conduct.ts';
 import { forPerson, print, printJson } from './output.ts';
 import { type RunOptions, start } from './run.ts';
 
 export default async function rework(story: string, words: string[], options: RunOptions): Promise<number> {
   outliveTerminal();
-  const asked = [process.cwd(), story, words.join(' '), options] as const;
-  if (options.detach) {
-    const { run, task, joined } = await requestRework(...asked);
-    return joined ? reportJoined(run, task, options) : reportDetached(run, options);
-  }
-  const prepared = await prepareRework(...asked);
+  const prepared = await prepareRework(process.cwd(), story, words.join(' '), options);
   if ('ready' in prepared) return start(prepared.ready, options, undefined, await checkoutInputs(prepared.ready, []));
-  return reportJoined(await joinRun(prepared.joins, prepared.task), prepared.task.key, options);
+  await joinRun(prepared.joins, prepared.task);
+  return reportJoined(prepared.joins, prepared.task.key, options);
 }
 
 function reportJoined(run: RunPaths, task: string, { json }: RunOptions): number {

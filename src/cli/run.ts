@@ -14,17 +14,9 @@ import { findProjectDir } from '../tracker/find-layout.ts';
 import { hasFailures } from '../verify/known-failures.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { baselineProgress, describeBaseline } from './baseline.ts';
-import {
-  conduct,
-  type Output,
-  onInterrupt,
-  outliveTerminal,
-  reportDetached,
-  reportEnd,
-  takeControl,
-  tell,
-} from './conduct.ts';
-import { forPerson, print, printAside, printJson } from './output.ts';
+import { conduct, onInterrupt, outliveTerminal, reportDetached, reportEnd, takeControl } from './conduct.ts';
+import type { Output } from './output.ts';
+import { forPerson, printerFor, printJson, tell } from './output.ts';
 import { finishCutOffPaperwork } from './paperwork.ts';
 
 export type RunOptions = RunFlags & Output & { detach?: boolean };
@@ -34,7 +26,7 @@ export default async function run(selection: string[], options: RunOptions): Pro
   await finishCutOffPaperwork(findProjectDir(process.cwd()));
   const ready = await preflight(process.cwd(), selection, { ...options, proposeBoard: true });
   const inputs = await checkoutInputs(ready, options.input ?? []);
-  const say = options.json ? printAside : print;
+  const say = printerFor(options);
   say(forPerson(`${previewText(ready.project, ready.plan)}\n`));
   if (ready.owing || ready.runPlan.tasks.some(({ skip }) => skip === undefined)) {
     for (const notice of addFirstBoard(ready)) tell(options)(notice);
@@ -84,7 +76,7 @@ async function create(ready: Ready, creation: Creation, { json, mend }: RunOptio
     if (!creation.interrupt.aborted) throw error;
   });
   if (!prepared) return undefined;
-  if (prepared.baseline) (json ? printAside : print)(forPerson(describeBaseline(prepared.baseline, mend).join('\n')));
+  if (prepared.baseline) printerFor({ json })(forPerson(describeBaseline(prepared.baseline, mend).join('\n')));
   if (mend && prepared.baseline && !hasFailures(prepared.baseline))
     ready.runPlan.tasks = withoutMending(ready.runPlan.tasks);
   await beginRun(ready, prepared.workspace, creation);

@@ -18,7 +18,7 @@ import { followRun } from '../views/follow.ts';
 import { oldWorkText } from '../views/narrate.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 import { print, printJson } from './output.ts';
-import { runToAsk } from './steer.ts';
+import { NOT_GOING, runToAsk } from './steer.ts';
 import { findTarget } from './target.ts';
 
 type Discarded = Event & { type: 'work-discarded' };
@@ -54,7 +54,7 @@ export async function startOver(word: string, { from, json }: { from?: string; j
     discarded
       ? oldWorkText(discarded)
       : 'Its agent may still be at work. The run will say where the old work is once that has ended.',
-    !controlled && 'The run is not going at the moment. To go on: storyloop resume',
+    !controlled && NOT_GOING,
   ];
   print(plain(joined('\n', ...lines)));
 }

@@ -6,10 +6,13 @@ import { currentRuns, findRun, findRunsHome, listRuns, type RunPaths } from '../
 import { type Reading, readJournal } from '../journal/read.ts';
 import { noteDrift } from '../launch/drift.ts';
 import { formatProblem, UserError, unlessDamaged } from '../problem.ts';
+import { joined } from '../text/lists.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { print, printAside, printJson } from './output.ts';
+
+export const NOT_GOING = 'The run is not going at the moment. To go on: storyloop resume';
 
 type Ask = (state: RunState) => { request: Request; said: string };
 
@@ -23,7 +26,7 @@ export async function steer({ json }: { json?: boolean }, ask: Ask): Promise<voi
   const drift = request.type === 'retried' || request.type === 'answered' ? noteDrift(run) : undefined;
   if (drift) printAside(plain(`Note: ${formatProblem(drift)}`));
   if (json) printJson({ run: run.id, request, controlled });
-  else print(`${oneLine(said)}${controlled ? '' : '\nThe run is not going at the moment. To go on: storyloop resume'}`);
+  else print(joined('\n', oneLine(said), !controlled && NOT_GOING));
 }
 
 /** Of the current runs, the first that would grant the request. Or else the run whose refusal says the most. */

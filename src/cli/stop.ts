@@ -5,7 +5,8 @@ import { sendRequest } from '../journal/inbox.ts';
 import { findRun } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { isLocked } from '../lock.ts';
-import { type Output, reportEnd, takeControl } from './conduct.ts';
+import { reportEnd, takeControl } from './conduct.ts';
+import type { Output } from './output.ts';
 import { takeUp } from './resume.ts';
 
 export default async function stop(options: Output): Promise<void> {

@@ -8,7 +8,7 @@ import { narrate, subjectOf, timedLine } from '../views/narrate.ts';
 import { viewRun } from '../views/run-view.ts';
 import { storySummary } from '../views/story-summary.ts';
 import { viewTask } from '../views/task-view.ts';
-import { forPerson, print, printAside, printJson } from './output.ts';
+import { forPerson, print, printerFor, printJson } from './output.ts';
 import { findInRuns, findOnBoard } from './story-runs.ts';
 /** `status STORY`. With `watch` it first follows the story until that lands or needs a person. */
 export async function showStory(word: string, { json, watch }: { json?: boolean; watch?: boolean }): Promise<void> {
@@ -30,7 +30,7 @@ export async function showStory(word: string, { json, watch }: { json?: boolean;
   while (watch && follower.isGoing() && isMoving())
     await follower.advance((event) => {
       const told = subjectOf(event, state).task === target.task && narrate(event, state);
-      if (told) (json ? printAside : print)(timedLine(event, told));
+      if (told) printerFor({ json })(timedLine(event, told));
     });
   const view = viewTask(state, task, follower.moment());
   if (json) printJson({ run: run.id, ...view });

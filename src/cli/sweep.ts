@@ -20,10 +20,9 @@ import type { PlannedStory } from '../plan/plan.ts';
 import { isOpen } from '../plan/standing.ts';
 import { today } from '../system/today.ts';
 import { count } from '../text/lists.ts';
-import { tell } from './conduct.ts';
 import type { DraftOptions } from './new-stories.ts';
 import { checkBeforeDrafting, flagsForRun, flagsForStep, openBacklog } from './new-stories.ts';
-import { forPerson, print, printAside, printJson } from './output.ts';
+import { forPerson, printerFor, printJson, tell } from './output.ts';
 import { landPaperwork } from './paperwork.ts';
 import type { Question } from './questions.ts';
 import { ask, markAnswersUsed } from './questions.ts';
@@ -33,7 +32,7 @@ import run from './run.ts';
 type Options = DraftOptions & { dryRun?: boolean };
 
 export default async function sweep(selection: string[], options: Options): Promise<number> {
-  const say = options.json ? printAside : print;
+  const say = printerFor(options);
   const backlog = await openBacklog();
   const ledger = readLedger(backlog, selection, options.fresh === true);
   const { file, toSort } = ledger;

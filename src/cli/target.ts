@@ -1,4 +1,5 @@
 import { storyKeyOf } from '../core/changes.ts';
+import type { RunPlan } from '../core/graph.ts';
 import { isWholeRun, loopTask, steeringName } from '../core/names.ts';
 import type { RunState, Task } from '../core/state.ts';
 import { attemptOf, stepsWith, taskOf } from '../core/state.ts';
@@ -34,11 +35,18 @@ export function findTarget(state: RunState, word: string): Target {
 
 function stepIn({ plan, steps }: Task, step: string): Target {
   if (steps.has(step)) return { task: plan.key, step };
-  const ids = [...steps.keys()];
-  throw new UserError({
-    message: `${plan.key} has no step "${oneLine(step)}".${didYouMean(step, ids)}`,
+  throw noSuchStep(plan.key, step, [...steps.keys()]);
+}
+
+export function noSuchStep(owner: string, step: string, ids: string[]): UserError {
+  return new UserError({
+    message: `${owner} has no step "${oneLine(step)}".${didYouMean(step, ids)}`,
     fix: `Name one of ${ids.join(', ')}.`,
   });
+}
+
+export function stepIdsOf({ flows }: Pick<RunPlan, 'flows'>): string[] {
+  return [...new Set(Object.values(flows).flatMap((rules) => rules.map(({ id }) => id)))];
 }
 
 function stepOutsideStories(state: RunState, step: string): Target | undefined {

@@ -1,8 +1,9 @@
+import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
 import type { Json } from '../core/terms.ts';
 import { checkoutInputs } from '../launch/checkout-inputs.ts';
 import { checkMachine } from '../launch/machine-checks.ts';
-import { preflight, type Ready } from '../launch/preflight.ts';
+import { preflight } from '../launch/preflight.ts';
 import { collecting } from '../launch/project.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { checkCalls } from '../workflow/check-calls.ts';
@@ -21,7 +22,7 @@ export default async function workflow(word: string, options: RunOptions): Promi
   const ready = await collecting(problems, () => preflight(cwd, [], options, loop));
   if (ready && script) {
     Object.assign(ready.runPlan.flows, callFlows(loop));
-    ready.agents = agentsOf(script, ready);
+    ready.agents = agentsOf(script, ready.runPlan);
     problems.push(
       ...checkCalls(script, ready.project.config, ready.project.dir),
       ...(await checkMachine(ready.project.config, loop, ready.agents)),
@@ -45,7 +46,7 @@ function parseArgs(given: string | undefined): Json | undefined {
 }
 
 /** Those that the script names, and those of the routes unless every call names its own. */
-function agentsOf({ calls }: Script, { runPlan }: Ready): string[] {
+function agentsOf({ calls }: Script, runPlan: Omit<RunPlan, 'id'>): string[] {
   const tasks = (calls.length > 0 ? calls : [{ agent: undefined }]).map(({ agent }) => ({
     key: '',
     kind: 'call' as const,

@@ -14,13 +14,17 @@ export function markAsSideRun(run: Files): void {
   writeFileSync(sideMark(run), '');
 }
 
+export function isSideRun(run: Files): boolean {
+  return existsSync(sideMark(run));
+}
+
 /** The latest of these runs, and those that it stands beside. One that is going comes first, then the last to have changed. */
 export function currentAmong<Run extends Files>(runs: Run[]): Run[] {
   const current = runs
     .slice(
       Math.max(
         0,
-        runs.findLastIndex((run) => !existsSync(sideMark(run))),
+        runs.findLastIndex((run) => !isSideRun(run)),
       ),
     )
     .reverse();

@@ -1,14 +1,8 @@
 import { checkModes } from '../attempt/modes.ts';
-import { lockRepository } from '../controller/locks.ts';
 import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
-import type { RunPaths } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
 import { checkCommitted } from './checkout-checks.ts';
-import { checkoutInputs } from './checkout-inputs.ts';
-import { beginRun, type Creation, prepareRun } from './create.ts';
-import { detach } from './detach.ts';
-import { checkNoneInFlight } from './earlier-runs.ts';
 import { checkMachine } from './machine-checks.ts';
 import type { Ready } from './preflight.ts';
 
@@ -32,20 +26,4 @@ export async function withChanges(
   ];
   if (problems.length > 0) throw new UserError(problems);
   return { ...ready, runPlan, agents };
-}
-
-/** Makes a new run and hands it to a controller in tmux. It returns once the project's checks have been tried. */
-export async function startInBackground(ready: Ready): Promise<RunPaths> {
-  const inputs = await checkoutInputs(ready, []);
-  const unlock = await lockRepository(ready.repo);
-  const creation: Creation = { interrupt: new AbortController().signal, tell: () => {}, inputs };
-  const begin = async (): Promise<RunPaths> => {
-    checkNoneInFlight(ready.earlierRuns);
-    const { workspace } = await prepareRun(ready, creation);
-    await beginRun(ready, workspace, creation);
-    return workspace.run;
-  };
-  const run = await begin().finally(unlock);
-  await detach(ready.repo, run);
-  return run;
 }

@@ -23,7 +23,7 @@ export interface CheckoutInputs {
 
 /** Throws if an input is missing, or if the instructions name a file that agents would see in an older version. */
 export async function checkoutInputs(
-  { repo, project, note }: Ready,
+  { repo, project, note }: Pick<Ready, 'repo' | 'project' | 'note'>,
   flags: string[],
   script?: { path: string; file: string; inputs: string[]; text: string },
 ): Promise<CheckoutInputs> {

@@ -4,6 +4,7 @@ import { linkRuns } from '../controller/run-links.ts';
 import type { RunPlan } from '../core/graph.ts';
 import type { Json } from '../core/terms.ts';
 import { fileAt } from '../git/git.ts';
+import type { Repository } from '../git/repository.ts';
 import { listRefs, updateRefs } from '../git/repository.ts';
 import { markAsSideRun } from '../journal/current.ts';
 import type { Definition } from '../journal/definition.ts';
@@ -23,11 +24,13 @@ import type { Verifier } from '../verify/verifier.ts';
 import { openVerifier, verifyPolicy } from '../verify/verifier.ts';
 import { artifactCopies } from '../worktree/artifact-copies.ts';
 import { release, renameLease } from '../worktree/lease.ts';
+import type { Pool } from '../worktree/pool.ts';
 import { leasedAs } from '../worktree/pool.ts';
 import { leaseName } from '../worktree/task-worktree.ts';
 import { openWorkspace, type Workspace } from '../worktree/workspace.ts';
 import type { CheckoutInputs } from './checkout-inputs.ts';
 import { hashStepFiles } from './drift.ts';
+import type { EarlierRuns } from './earlier-runs.ts';
 import { endQueries } from './end-queries.ts';
 import { inferStep } from './inference.ts';
 import { inherit, inheritArtifacts, inheritKeptArtifacts } from './inherit.ts';
@@ -54,12 +57,12 @@ export async function prepareRun(
   { query, extra, interrupt, tell, baseline }: Creation,
 ): Promise<Verifier> {
   const { project, repo, start, owing } = ready;
-  await removeFalseStarts(ready);
+  await removeFalseStarts(repo, project.dir, ready.earlierRuns);
   const run = makeFolder(project.dir, query);
   try {
     if (owing && !query) inheritArtifacts(owing.run, run);
     const workspace = await openWorkspace({ repo, run, config: project.config, tracker: project.tracker, start });
-    await releaseLanded(workspace, ready);
+    await releaseLanded(workspace.pool, ready.earlierRuns);
     await endQueries(workspace.pool, workspace.run.projectDir);
     const [warnings] = await Promise.all([
       findWarnings(workspace, ready.runPlan, ready.agents),
@@ -77,8 +80,8 @@ export async function prepareRun(
 }
 
 /** A run that was killed before it had a journal holds nothing that an earlier run does not hold too. */
-async function removeFalseStarts({ project, repo, earlierRuns }: Ready): Promise<void> {
-  for (const run of listRunFolders(project.dir).filter(
+async function removeFalseStarts(repo: Repository, projectDir: string, earlierRuns: EarlierRuns): Promise<void> {
+  for (const run of listRunFolders(projectDir).filter(
     ({ journal, attempts }) => !existsSync(journal) && !existsSync(attempts),
   )) {
     const refs = [...earlierRuns.refs.keys()].filter((ref) => ref.startsWith(runRefs(run.id).all));
@@ -97,11 +100,11 @@ function makeFolder(projectDir: string, query: string | undefined): RunPaths {
 }
 
 /** A crash can come between a story's landing and the return of its worktree. */
-async function releaseLanded(workspace: Workspace, { earlierRuns }: Ready): Promise<void> {
+async function releaseLanded(pool: Pool, earlierRuns: EarlierRuns): Promise<void> {
   for (const { run, state } of earlierRuns.runs) {
     for (const task of state.tasks.values()) {
-      const worktree = task.end?.kind === 'done' ? leasedAs(workspace.pool, leaseName(run.id, task.plan)) : undefined;
-      if (worktree?.record.lease.run === run.id) await release(workspace.pool, worktree);
+      const worktree = task.end?.kind === 'done' ? leasedAs(pool, leaseName(run.id, task.plan)) : undefined;
+      if (worktree?.record.lease.run === run.id) await release(pool, worktree);
     }
   }
 }

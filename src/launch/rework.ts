@@ -17,7 +17,7 @@ import { UserError } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
 import { checkTyped } from '../worktree/typed-secrets.ts';
-import { startInBackground, withChanges } from './change-run.ts';
+import { withChanges } from './change-run.ts';
 import { detach } from './detach.ts';
 import { findEarlierRuns } from './earlier-runs.ts';
 import { findLandedStory, type LandedStory } from './landed-story.ts';
@@ -27,19 +27,7 @@ import { tasksOf } from './tasks.ts';
 const LONGEST_WISH = 2000;
 
 /** A rework that has been checked: for the run that is going, or with all that a run of its own needs. */
-export type Rework = { task: TaskPlan } & ({ joins: RunPaths } | { ready: Ready });
-
-/** Starts a rework in the background, or adds it to the run that is going. Bad input throws a UserError and changes nothing. */
-export async function requestRework(
-  cwd: string,
-  story: string,
-  wish: string,
-  flags: RunFlags = {},
-): Promise<{ run: RunPaths; task: string; joined: boolean }> {
-  const rework = await prepareRework(cwd, story, wish, flags);
-  const run = 'joins' in rework ? await joinRun(rework.joins, rework.task) : await startInBackground(rework.ready);
-  return { run, task: rework.task.key, joined: 'joins' in rework };
-}
+export type Rework = { joins: RunPaths; task: TaskPlan } | { ready: Ready };
 
 export async function prepareRework(cwd: string, word: string, typed: string, flags: RunFlags): Promise<Rework> {
   const landed = await findLandedStory(cwd, word);
@@ -65,14 +53,13 @@ export async function prepareRework(cwd: string, word: string, typed: string, fl
     each.key === key ? { ...task, needs: each.needs } : each,
   );
   const title = `Rework of ${story.number ?? story.key}: ${story.title}`;
-  return { task, ready: await withChanges(ready, { title, tasks }, [story.key]) };
+  return { ready: await withChanges(ready, { title, tasks }, [story.key]) };
 }
 
 /** The run may have ended since it was seen going. It then has the rework, and needs a controller again. */
-export async function joinRun(run: RunPaths, plan: TaskPlan): Promise<RunPaths> {
+export async function joinRun(run: RunPaths, plan: TaskPlan): Promise<void> {
   if (!(await sendRequest(run, { type: 'story-added', plan })))
     await detach(await openRepository(run.projectDir), run, { type: 'resumed' });
-  return run;
 }
 
 async function checkWish({ project, tracker, repo, story }: LandedStory, typed: string): Promise<string> {
@@ -88,7 +75,7 @@ async function checkWish({ project, tracker, repo, story }: LandedStory, typed: 
   if (wish.length > LONGEST_WISH)
     refuse(
       `The wish has ${wish.length} characters, past the limit of ${LONGEST_WISH}.`,
-      'Shorten it, or make it a story of its own.',
+      'Shorten it, or make it a story of its own with `storyloop add`.',
     );
   const file = readIfPresent(join(project.dir, tracker.storyFile(project.dir, story.key).path));
   if (file && hasWish(file.toString(), wish))

@@ -1,7 +1,7 @@
 import { storyOfLanding, undoKey } from '../core/changes.ts';
 import { dependentsIn, reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
 import { type Landed, listLandings } from '../delivery/landings.ts';
-import { listRuns, type RunPaths } from '../journal/paths.ts';
+import { listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { loadUndoLoop } from '../loop/load.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -9,7 +9,7 @@ import type { PlannedStory } from '../plan/plan.ts';
 import { isFinished } from '../plan/standing.ts';
 import { UserError, unlessDamaged } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
-import { startInBackground, withChanges } from './change-run.ts';
+import { withChanges } from './change-run.ts';
 import { findLandedStory } from './landed-story.ts';
 import { preflight, type Ready, type RunFlags } from './preflight.ts';
 
@@ -17,11 +17,6 @@ export interface UndoFlags extends Pick<RunFlags, 'agent' | 'budget' | 'note'> {
   withDependents?: boolean;
   /** The landed stories that need it stay. */
   alone?: boolean;
-}
-
-/** Starts an undo in the background. Bad input throws a UserError and changes nothing. */
-export async function requestUndo(cwd: string, story: string, flags: UndoFlags = {}): Promise<RunPaths> {
-  return startInBackground(await prepareUndo(cwd, story, flags));
 }
 
 /** A run that takes back the story, after any dependents, with a commit for each. */

@@ -26,8 +26,8 @@ export async function findWarnings(
   const envFiles = await ignoredEnvFiles(run.projectDir);
   return [
     ...uncopied(envFiles, repo, copied),
-    ...unreachableDatabase(workspace, agents, envFiles),
-    ...uncounted(workspace, plan, agents),
+    ...unreachableDatabase(run.projectDir, workspace.config, agents, envFiles),
+    ...uncounted(workspace.config, plan, agents),
     ...(plan.settings.budget.weekly === undefined ? [] : withoutWeek(workspace.config, agents)),
   ];
 }
@@ -49,14 +49,19 @@ export function uncopied(envFiles: string[], { prefix }: Repository, copied: Cop
   ];
 }
 
-function unreachableDatabase({ run, config }: Workspace, agents: string[], envFiles: string[]): Problem[] {
+function unreachableDatabase(
+  projectDir: string,
+  config: Pick<Config, 'agents'>,
+  agents: string[],
+  envFiles: string[],
+): Problem[] {
   const name = agents.find((each) => {
     const settings = config.agents[each];
     return settings?.sandbox && !adapterFor(settings).sandbox?.reachesLocalhost;
   });
   if (name === undefined) return [];
   const mentions = (pattern: RegExp) => (path: string) =>
-    pattern.test(readIfPresent(join(run.projectDir, path))?.toString() ?? '');
+    pattern.test(readIfPresent(join(projectDir, path))?.toString() ?? '');
   const file =
     [...envFiles, '.env.test', '.env.example'].find(mentions(LOCAL_DATABASE)) ??
     COMPOSE_FILES.find(mentions(COMPOSED_DATABASE));
@@ -70,7 +75,7 @@ function unreachableDatabase({ run, config }: Workspace, agents: string[], envFi
   ];
 }
 
-function uncounted({ config }: Workspace, plan: Omit<RunPlan, 'id'>, agents: string[]): Problem[] {
+function uncounted(config: Pick<Config, 'agents'>, plan: Omit<RunPlan, 'id'>, agents: string[]): Problem[] {
   const isCapped = [plan.settings.budget, plan.storyBudget].some(
     ({ usd, tokens }) => usd !== undefined || tokens !== undefined,
   );

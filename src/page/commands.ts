@@ -57,7 +57,7 @@ export async function undo(run: RunPaths, story: string, dependents?: 'with-depe
 
 /** With a budget that is used up already, the run would halt again before anyone saw it go. */
 function checkBudget({ state, moment, snapshot }: Present, typed: string): void {
-  const fix = `Give one such as ${snapshot.run.next?.split(' ').at(-1)}.`;
+  const fix = `Give one such as ${snapshot.run.suggestedBudget ?? '20usd'}.`;
   if (typed === '') throw new UserError({ message: 'The run needs a new budget to go on.', fix });
   const budget = { ...state.settings.budget, ...parseBudgetFlags([typed], state.spent.tokens) };
   const raised = { ...state, settings: { ...state.settings, budget } };

@@ -2,12 +2,11 @@ import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attempt, Task } from '../core/state.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
-import type { Audit } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { formatBytes } from '../limits.ts';
 import type { Report } from '../report/model.ts';
-import { readRecord } from '../system/read-file.ts';
 import { plain } from '../text/plain.ts';
+import { checksIn } from '../views/attempt-log.ts';
 import type { Changes } from './changes.ts';
 import type { AttemptDetail, TaskDetail } from './model.ts';
 
@@ -18,9 +17,9 @@ export const TEXT_LIMIT = 200 * 1024;
 export function readVerdict(run: RunPaths, attempt: Attempt): AttemptDetail {
   const outcome = attempt.end?.outcome;
   // The record is whole only once the journal has the attempt's end.
-  const audit = outcome && readRecord<Audit>(join(attemptDir(run, attempt), ATTEMPT_FILES.audit));
+  const checks = outcome ? checksIn(attemptDir(run, attempt)) : [];
   return {
-    checks: audit?.checks.map((check) => ({ ...check, evidence: check.evidence && plain(check.evidence) })) ?? [],
+    checks: checks.map((check) => ({ ...check, evidence: check.evidence && plain(check.evidence) })),
     reason: outcome && 'reason' in outcome ? plain(outcome.reason) : undefined,
     result: outcome?.kind === 'passed' ? JSON.stringify(outcome.output, undefined, 2) : undefined,
   };

@@ -12,6 +12,7 @@ import { UserError } from '../problem.ts';
 import { readRecord } from '../system/read-file.ts';
 import type { ViewMoment } from '../views/moment.ts';
 import { observe } from '../views/moment.ts';
+import { readLaterUndos } from '../views/undos.ts';
 import { emptyHistory, record } from './history.ts';
 import type { Snapshot, Surroundings } from './model.ts';
 import { takeSnapshot } from './snapshot.ts';
@@ -46,7 +47,7 @@ export function openFeed(paths: RunPaths): Feed {
     const isHeld = isLocked(paths.writerLock);
     readOn(reading, listener);
     if (present?.events === reading.lines && performance.now() - takenAt < STALE_MS) return present;
-    const moment = observe(paths, state, isHeld && !state.controllerEnded);
+    const moment = { ...observe(paths, state, isHeld && !state.controllerEnded), undos: readLaterUndos(paths) };
     const titles = Object.values({ ...epics, ...state.planned.epics }).map(({ id, title }) => [id, title]);
     const around = { ...amongRuns(paths), estimate, epics: Object.fromEntries(titles) };
     const snapshot = takeSnapshot({ paths, state, moment }, history, around);

@@ -21,6 +21,7 @@ export interface Snapshot {
 export interface PageRun
   extends Pick<RunView, 'title' | 'state' | 'reason' | 'next' | 'startedAt' | 'branch' | 'jobs' | 'usage' | 'budget'>,
     Pick<RunView, 'work' | 'resting' | 'weekly' | 'delivery' | 'pullRequest' | 'notices' | 'phase' | 'result'>,
+    Pick<RunView, 'suggestedBudget'>,
     Surroundings {
   id: string;
   project: string;
@@ -60,7 +61,7 @@ export interface PageNeed extends Pick<TaskView, 'key' | 'step' | 'cause' | 'rea
 
 export interface PageTask
   extends Pick<TaskView, 'key' | 'kind' | 'title' | 'number' | 'epic' | 'needs' | 'state' | 'step' | 'cause'>,
-    Pick<TaskView, 'reason' | 'commit' | 'delivered' | 'usage' | 'remarks' | 'phase' | 'builtOn'> {
+    Pick<TaskView, 'reason' | 'commit' | 'delivered' | 'undone' | 'usage' | 'remarks' | 'phase' | 'builtOn'> {
   activity?: string;
   /** For one that waits, a few words on what for. */
   waitsFor?: string;

@@ -3,6 +3,7 @@ import { refusal } from '../core/refusals.ts';
 import { owedRework, reworkBefore } from '../core/rework.ts';
 import { type RunState, type Task, taskOf } from '../core/state.ts';
 import type { StepState } from '../core/step-state.ts';
+import { shortName } from '../views/format.ts';
 import { needId, type TaskView } from '../views/task-view.ts';
 import type { Offer, Steering, Target } from './model.ts';
 
@@ -39,7 +40,7 @@ export function steeringOfTask(state: RunState, view: TaskView): Steering | unde
   const task = taskOf(state, view.key);
   const target: Target = { task: view.key, seen: '' };
   const name = shortName(view);
-  if (view.kind === 'story' && view.commit && view.delivered)
+  if (view.kind === 'story' && view.commit && view.delivered && !view.undone)
     return { target, name, takes: 'wish', offers: ['rework', 'undo'], restarts: [] };
   if (view.kind === 'call' || view.state === 'done') return undefined;
   const takes = wordsFor(task, undefined);
@@ -76,8 +77,4 @@ function restartsOf(state: RunState, { plan, steps }: Task): string[] {
 
 function offered(offers: Partial<Record<Offer, boolean>>): Offer[] {
   return (Object.keys(offers) as Offer[]).filter((offer) => offers[offer]);
-}
-
-function shortName({ number, key }: TaskView): string {
-  return number ?? key;
 }

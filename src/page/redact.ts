@@ -56,6 +56,7 @@ function redactTask(task: PageTask): PageTask {
     ...{ key, kind, number, epic, needs, builtOn, state, step, cause, commit, delivered, usage, steps },
     title: task.titleQuotesPrompt ? 'Call' : task.title,
     phase: task.phase,
+    undone: task.undone,
     waitsFor: task.waitsFor,
     reason: '',
     remarks: task.remarks.map((remark) => ({ kind: remark.kind, text: '' })),

@@ -5,7 +5,7 @@ import { attemptOf, type RunState, taskOf } from '../core/state.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { count } from '../text/lists.ts';
 import { oneLine, plain } from '../text/plain.ts';
-import { askedForHelp } from '../views/explain.ts';
+import { askedForHelp, bareReason } from '../views/explain.ts';
 import type { ViewMoment } from '../views/moment.ts';
 import { heldUpBy, tally } from '../views/progress.ts';
 import { questionIn } from '../views/question.ts';
@@ -36,6 +36,7 @@ export function takeSnapshot(
       tally: tally(state, view),
       stopping: controlled && state.halt?.kind === 'stopped',
       resumable: isResumable(view),
+      suggestedBudget: view.suggestedBudget,
       pullRequest: view.pullRequest,
       notices: [...view.notices],
       result: view.result ?? view.results,
@@ -63,7 +64,7 @@ function isResumable({ state, next, stories, tasks, steps, needsYou, delivery, p
 
 function pageNeed(state: RunState, need: TaskView, holdsUp: string[]): PageNeed {
   const { key, step, cause, next } = need;
-  const reason = plain(need.reason.replace(/^Waits for approval: /, '')).trim();
+  const reason = plain(bareReason(need)).trim();
   const asks =
     cause === 'approval' || cause === 'tool call' || (cause === 'failure' && askedForHelp(taskOf(state, key), step));
   const question = asks && !need.toolCall ? questionIn(reason) : '';
@@ -79,6 +80,7 @@ function pageTask(state: RunState, history: History, view: TaskView): PageTask {
   return {
     ...{ key, kind, number, epic, builtOn, state: view.state, step, cause, commit, delivered, usage, remarks, phase },
     title: oneLine(view.title),
+    undone: view.undone,
     reason: plain(view.reason),
     needs: [...needs],
     activity: view.attempt?.activity,

@@ -83,9 +83,9 @@ function rejectedEpic({ key, epic, remarks }: TaskView): Need[] {
   return [{ kind: 'rejected epic', task: key, headline: `Epic ${epic} was rejected by its retrospective`, detail }];
 }
 
-function tasksForPerson({ key, state, deferred }: TaskReport): Need[] {
+function tasksForPerson({ key, state, undone, deferred }: TaskReport): Need[] {
   const detail = deferred.filter(({ forPerson }) => forPerson).map(({ text }) => text);
-  if (state !== 'done' || detail.length === 0) return [];
+  if (state !== 'done' || undone || detail.length === 0) return [];
   const headline = `${key} has landed with ${count(detail.length, 'task')} that only a person can do`;
   return [{ kind: 'task for a person', task: key, headline, detail }];
 }

@@ -1,10 +1,12 @@
+import { runNumber } from '../journal/run-number.ts';
 import { formatDuration } from '../text/duration.ts';
-import { count, joined } from '../text/lists.ts';
+import { joined } from '../text/lists.ts';
 import { blockText, codeBlock, inlineCode, inlineText } from '../text/markdown.ts';
 import { gist } from '../views/explain.ts';
-import { formatCost } from '../views/format.ts';
+import { capital, formatCost } from '../views/format.ts';
 import { resultText } from '../views/results.ts';
-import type { ChangedFile, Checks, JudgedCriterion, TaskReport } from './model.ts';
+import { checksLine } from './checks-line.ts';
+import type { ChangedFile, JudgedCriterion, TaskReport } from './model.ts';
 import { isGap } from './task-report.ts';
 
 const MOST_FILES = 20;
@@ -46,18 +48,15 @@ export function bullets(items: string[]): string {
   return items.map((item) => `- ${item}`).join('\n');
 }
 
-export function nameIn({ number, key }: TaskReport): string {
-  return number ?? key;
-}
-
-export function standing({ state, commit, delivered, reason }: TaskReport, branch: string | undefined): string {
+export function standing({ state, commit, delivered, undone, reason }: TaskReport, branch: string | undefined): string {
   if (commit) {
     const id = commit.slice(0, 7);
+    if (undone) return `Landed as ${id}, and undone in run ${runNumber(undone.run)} by ${undone.commit.slice(0, 7)}`;
     return delivered ? joined(' on ', `Landed as ${id}`, branch) : `Landed as ${id}, and not delivered`;
   }
-  const word = state.charAt(0).toUpperCase() + state.slice(1);
+
   const why = state === 'parked' ? '' : gist(reason).replace(/\.$/, '');
-  return why.startsWith('Waits ') ? why : joined(': ', word, why);
+  return why.startsWith('Waits ') ? why : joined(': ', capital(state), why);
 }
 
 function criterionLine({ criterion, verdict, evidence, judgedAs }: JudgedCriterion): string {
@@ -81,19 +80,12 @@ function detailLines(task: TaskReport): string[] {
   const cost = joined(', ', formatDuration(usage.ms), formatCost(usage));
   return [
     ...(checks
-      ? [`Checks: ${checksLine(checks)}`, ...checks.gaps.map((gap) => `Not covered: ${inlineText(gap)}`)]
+      ? [`Checks: ${checksLine(checks, inlineCode)}`, ...checks.gaps.map((gap) => `Not covered: ${inlineText(gap)}`)]
       : []),
     task.kind === 'story' && files ? `New dependencies: ${dependenciesLine(task)}` : '',
     files ? `Files: ${filesLine(files)}` : '',
     steps.length > 0 ? `Cost: ${inlineText(joined(' ', cost, byStep.length > 0 && `(${byStep.join(', ')})`))}` : '',
   ].filter(Boolean);
-}
-
-function checksLine({ passed, tests }: Checks): string {
-  if (passed === null) return 'they passed on this commit. The run did not record which they were.';
-  if (passed.length === 0) return 'none ran.';
-  const counts = tests && joined(', ', count(tests.passed, 'test'), tests.skipped > 0 && `${tests.skipped} skipped`);
-  return `${passed.map(inlineCode).join(', ')} passed on this commit${counts ? ` (${counts})` : ''}.`;
 }
 
 /** The story file's word, beside what git shows. */

@@ -1,8 +1,8 @@
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
 import { cellText, inlineCode, inlineText } from '../text/markdown.ts';
-import { formatCost } from '../views/format.ts';
-import { bullets, nameIn, section, standing, taskMarkdown } from './markdown-task.ts';
+import { formatCost, shortName } from '../views/format.ts';
+import { bullets, section, standing, taskMarkdown } from './markdown-task.ts';
 import type { Need, Report, TaskReport } from './model.ts';
 
 /** What needs a person comes first. Each story is a section of its own, so that a long report can be cut fairly. */
@@ -58,7 +58,7 @@ function worthALook({ stories, tasks }: Report): string[] {
       ...task.decisions.map((text) => `decided for you: ${text}`),
       ...(task.dependencies ?? []).map((text) => `new dependency: ${text}`),
     ];
-    for (const text of texts) found.get(text)?.push(nameIn(task)) ?? found.set(text, [nameIn(task)]);
+    for (const text of texts) found.get(text)?.push(shortName(task)) ?? found.set(text, [shortName(task)]);
   }
   return [...found].map(([text, names]) => inlineText(`${names.join(', ')}, ${text}`));
 }

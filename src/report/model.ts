@@ -30,7 +30,7 @@ export interface Need {
 export interface TaskReport
   extends Pick<
     TaskView,
-    'key' | 'kind' | 'number' | 'title' | 'state' | 'reason' | 'commit' | 'delivered' | 'results'
+    'key' | 'kind' | 'number' | 'title' | 'state' | 'reason' | 'commit' | 'delivered' | 'undone' | 'results'
   > {
   /** Markdown, as dev wrote it and the reviewer checked it. Empty if they did not. */
   built: string;

@@ -16,7 +16,7 @@ const GAPS: Remark['kind'][] = ['unverified', 'known failures'];
 const IN_OTHER_FIELDS: Remark['kind'][] = ['deferred task', 'deferred finding', 'decision', 'verdict', 'action item'];
 
 export function reportTask(state: RunState, view: TaskView, records: TaskRecords = {}): TaskReport {
-  const { key, kind, number, title, reason, commit, delivered, results, usage, remarks } = view;
+  const { key, kind, number, title, reason, commit, delivered, undone, results, usage, remarks } = view;
   const task = taskOf(state, key);
   const { story = '', planned = '', checks } = records;
   const record = readStoryRecord(story);
@@ -25,7 +25,7 @@ export function reportTask(state: RunState, view: TaskView, records: TaskRecords
     remarks.filter((remark) => kinds.includes(remark.kind)).map(({ text }) => text);
   const lines = withoutCode(story);
   return {
-    ...{ key, kind, number, title, state: view.state, reason, commit, delivered, results, usage },
+    ...{ key, kind, number, title, state: view.state, reason, commit, delivered, undone, results, usage },
     built: record.built || completionNotes(lines),
     howToTry: record.howToTry,
     criteria: pairVerdicts(criteria, wasReviewed(task) ? record.verdicts : []),

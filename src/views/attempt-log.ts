@@ -5,7 +5,7 @@ import type { Attempt } from '../core/state.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import type { Audit } from '../journal/audit.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { readIfPresent, readRecord } from '../system/read-file.ts';
 import { formatDuration } from '../text/duration.ts';
 import { joined } from '../text/lists.ts';
 import { oneLine, plain } from '../text/plain.ts';
@@ -65,9 +65,9 @@ function tail(file: string): () => AsyncGenerator<string> {
 
 export function checksIn(dir: string): Audit['checks'] {
   try {
-    return (JSON.parse(readIfPresent(join(dir, ATTEMPT_FILES.audit))?.toString() ?? '') as Audit).checks;
+    return readRecord<Audit>(join(dir, ATTEMPT_FILES.audit))?.checks ?? [];
   } catch (error) {
-    // It is not written yet, or a crash cut it short.
+    // A crash has cut the file short.
     if (error instanceof SyntaxError) return [];
     throw error;
   }

@@ -4,7 +4,7 @@ import type { RunState } from '../core/state.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
 import { isLocked } from '../lock.ts';
-import { readIfPresent, readRecord, statIfPresent } from '../system/read-file.ts';
+import { readRecord, statIfPresent } from '../system/read-file.ts';
 
 // A run's time counts while a controller is up, or while an agent works on without one. The journal has it only as
 // of its last event, which may be an hour ago, so the controller also notes it in a file every second.
@@ -64,9 +64,9 @@ function workedSince(dir: string, since: number): number {
 
 function readNote(run: RunPaths): Note | undefined {
   try {
-    return JSON.parse(readIfPresent(clockFile(run))?.toString() ?? '');
+    return readRecord(clockFile(run));
   } catch {
-    // There is none yet, or a power cut has emptied it.
+    // A power cut has emptied it.
     return undefined;
   }
 }

@@ -17,6 +17,7 @@ export interface Explanation {
 }
 
 const MOST_NEEDS_NAMED = 4;
+const APPROVAL_LEAD = 'Waits for approval: ';
 
 export function explain(state: RunState, task: Task, standing: Standing): Explanation {
   const key = shellWord(nameToSteer(state, task, standing));
@@ -31,9 +32,9 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
         next: askedForHelp(task, standing.step) ? `storyloop answer ${key} "…"` : `storyloop retry ${key}`,
       };
     case 'approval':
-      return { reason: `Waits for approval: ${standing.reason}`, next: `storyloop approve ${key}` };
+      return { reason: APPROVAL_LEAD + standing.reason, next: `storyloop approve ${key}` };
     case 'tool call':
-      return { reason: `Waits for approval: ${describeToolCall(standing.call)}`, next: `storyloop approve ${key}` };
+      return { reason: APPROVAL_LEAD + describeToolCall(standing.call), next: `storyloop approve ${key}` };
     case 'hold':
       return { reason: standing.reason, next: standing.fix };
     case 'story budget': {
@@ -67,6 +68,11 @@ export function explain(state: RunState, task: Task, standing: Standing): Explan
     case 'job':
       return { reason: standing.step === 'land' ? 'Waits for its turn to land.' : 'Waits for a free job.' };
   }
+}
+
+/** The reason for use under a headline that already says that an approval is awaited. */
+export function bareReason({ reason }: Explanation): string {
+  return reason.startsWith(APPROVAL_LEAD) ? reason.slice(APPROVAL_LEAD.length) : reason;
 }
 
 function waitsFor(state: RunState, task: Task, needs: string[]): string {

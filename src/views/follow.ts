@@ -3,6 +3,7 @@ import type { RunPaths } from '../journal/paths.ts';
 import { type Listener, readJournal, readOn } from '../journal/read.ts';
 import { isLocked } from '../lock.ts';
 import { observe } from './moment.ts';
+import { readLaterUndos } from './undos.ts';
 import type { Source } from './watcher.ts';
 
 /** A run, for a process that does not control it. */
@@ -21,10 +22,11 @@ export function followRun(run: RunPaths, replay?: Listener): Follower {
   let going = isLocked(run.writerLock);
   const reading = readJournal(run.journal, replay);
   const { state } = reading;
+  const undos = readLaterUndos(run);
   return {
     run,
     state,
-    moment: () => observe(run, state, going && !state.controllerEnded),
+    moment: () => ({ ...observe(run, state, going && !state.controllerEnded), undos }),
     isGoing: () => going,
     async advance(listener): Promise<void> {
       await sleep(POLL_MS);

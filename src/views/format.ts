@@ -68,3 +68,12 @@ export function formatWeekly(
     return `${agent} does not report a weekly allowance${budget ? `, so the budget of ${budget}% does not hold for it` : ''}`;
   return `${agent} has used ${percent}% of its weekly allowance${budget ? ` (budget ${budget}%)` : ''}`;
 }
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** A story's number, or the key of a task that has none. */
+export function shortName({ number, key }: { number?: string; key: string }): string {
+  return number ?? key;
+}

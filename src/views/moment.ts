@@ -7,6 +7,7 @@ import type { RunPaths } from '../journal/paths.ts';
 import { attemptDir } from '../journal/paths.ts';
 import { readRecord } from '../system/read-file.ts';
 import { readClock } from './clock.ts';
+import type { Undo } from './undos.ts';
 
 /** What a view needs to know beside the journal, as of one instant. */
 export interface ViewMoment extends Moment {
@@ -14,6 +15,8 @@ export interface ViewMoment extends Moment {
   live: ReadonlyMap<number, Progress>;
   /** A controller is at work on the run. */
   controlled: boolean;
+  /** Those of later runs. Left out where the view is of this run's own commits, as in its pull request. */
+  undos?: Undo[];
 }
 
 /** The present moment, for a process that reads a run and does not control it. */

@@ -4,7 +4,7 @@ import { clip } from '../gates/evidence.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
-import { askedForHelp, gist } from './explain.ts';
+import { askedForHelp, bareReason, gist } from './explain.ts';
 import { formatCost } from './format.ts';
 import { questionIn } from './question.ts';
 import type { TaskView } from './task-view.ts';
@@ -56,13 +56,12 @@ export function reasonLines(state: RunState, task: TaskView): string[] {
   if (last?.kind === 'gate failed' && last.reason === task.reason) {
     return [...new Set(task.reason.split('\n\n', MOST_FAILURES).map(gist))].filter(Boolean);
   }
-  const lines = task.reason
-    .replace(/^Waits for approval: /, '')
+  const lines = bareReason(task)
     .split('\n')
     .filter((line) => line.trim() !== '');
   const shown = lines.slice(0, MOST_QUESTION_LINES).map((line) => clip(line, 600));
   if (lines.length === shown.length) return shown;
-  const asked = questionIn(task.reason.replace(/^Waits for approval: /, ''))
+  const asked = questionIn(bareReason(task))
     .split('\n')
     .filter(Boolean)
     .map((line) => clip(line, 600));

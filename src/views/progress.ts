@@ -9,7 +9,9 @@ import { needsPerson } from './task-view.ts';
 
 /** How far a run has come. */
 export interface Tally {
-  /** Stories, where the run has any. */
+  /** What is counted: stories, where the run has any. */
+  unit: 'story' | 'step' | 'call' | 'task';
+  /** The unit as a word that fits `total`. */
   noun: string;
   total: number;
   done: number;
@@ -26,10 +28,11 @@ const LEAST_SHARE_LEFT = 0.15;
 const SHARE_BEFORE_REVIEW = 0.7;
 
 export function tally(state: RunState, view: RunView): Tally {
-  const [one, many, counted] = unitsOf(view);
+  const [unit, many, counted] = unitsOf(view);
   const inState = (wanted: TaskView['state']): number => counted.filter((task) => task.state === wanted).length;
   return {
-    noun: counted.length === 1 ? one : many,
+    unit,
+    noun: counted.length === 1 ? unit : many,
     total: counted.length,
     done: inState('done'),
     running: inState('running'),
@@ -40,7 +43,12 @@ export function tally(state: RunState, view: RunView): Tally {
 }
 
 /** A script that was skipped is not "done" by its calls. */
-function unitsOf({ state, stories, steps, tasks }: RunView): [string, string, TaskView[]] {
+function unitsOf({
+  state,
+  stories,
+  steps,
+  tasks,
+}: RunView): [unit: Tally['unit'], plural: string, counted: TaskView[]] {
   if (stories.length > 0) return ['story', 'stories', stories];
   if (steps.length > 0) return ['step', 'steps', steps];
   const calls = tasks.filter(({ kind }) => kind === 'call');
@@ -48,12 +56,15 @@ function unitsOf({ state, stories, steps, tasks }: RunView): [string, string, Ta
   return ['task', 'tasks', tasks.filter(({ kind }) => kind !== 'call')];
 }
 
-export function progressLine({ noun, total, done, running, parked, skipped, leftMs }: Tally, view: RunView): string {
+export function progressLine(
+  { unit, noun, total, done, running, parked, skipped, leftMs }: Tally,
+  view: RunView,
+): string {
   const counts = joined(
     ', ',
     view.state === 'skipped' ? 'Nothing landed' : `${done} of ${total} ${noun} done`,
     running > 0 && `${running} running`,
-    parked > 0 && `${parked} ${noun.startsWith('call') ? 'failed' : 'parked'}`,
+    parked > 0 && `${parked} ${unit === 'call' ? 'failed' : 'parked'}`,
     skipped > 0 && `${skipped} skipped`,
   );
   const left = leftMs !== undefined && `about ${formatRoughly(leftMs)} left`;

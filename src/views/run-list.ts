@@ -1,11 +1,13 @@
 import type { Spending } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
 import { findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
+import { readJournal } from '../journal/read.ts';
 import { runNumber } from '../journal/run-number.ts';
+import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { formatDuration } from '../text/duration.ts';
-import { followRun } from './follow.ts';
 import { alignRight, formatCost } from './format.ts';
+import { observe } from './moment.ts';
 import { tally } from './progress.ts';
 import { type RunView, viewRun } from './run-view.ts';
 
@@ -37,9 +39,10 @@ export function runListText(runs: ListedRun[]): string {
 
 function listed(paths: RunPaths): ListedRun {
   try {
-    const follower = followRun(paths);
-    const view = viewRun(follower.state, follower.moment());
-    const { done, total } = tally(follower.state, view);
+    const isHeld = isLocked(paths.writerLock);
+    const { state } = readJournal(paths.journal);
+    const view = viewRun(state, observe(paths, state, isHeld && !state.controllerEnded));
+    const { done, total } = tally(state, view);
     return {
       run: paths.id,
       state: view.state,

@@ -40,6 +40,8 @@ export interface RunView extends Explanation {
   usage: Cost;
   work: Ledger;
   budget: Budget;
+  /** For a run that is out of budget, a value for `--budget` with which it would go on. */
+  suggestedBudget?: string;
   /** The agents that are at their usage limit, as `claude`, or as `claude:opus` if only that model is. */
   resting: { agent: string; until: number }[];
   /** The agents' weekly allowances. One that reports none is listed, without a figure, only under a weekly budget. */
@@ -55,6 +57,8 @@ export interface RunView extends Explanation {
   /** What the last steps of a loop with no stories gave, by step. */
   results?: Record<string, Json>;
 }
+
+type Overall = Explanation & Pick<RunView, 'state' | 'suggestedBudget'>;
 
 export function viewRun(state: RunState, moment: ViewMoment): RunView {
   const tasks = [...state.tasks.values()].map((task) => viewTask(state, task, moment));
@@ -92,18 +96,20 @@ function viewWeekly(state: RunState, moment: Moment): RunView['weekly'] {
     .map(([agent, usage]) => ({ agent, percent: usage?.percent, resetsAt: usage?.resetsAt }));
 }
 
-function atWeeklyBudget(state: RunState, moment: Moment): Explanation {
+function atWeeklyBudget(state: RunState, moment: Moment): Overall {
   const { weekly = 0 } = state.settings.budget;
   const reached = viewWeekly(state, moment).filter(({ percent = 0 }) => percent >= weekly);
   const higher = Math.min(100, Math.floor(Math.max(...reached.map(({ percent = 0 }) => percent)) / 10) * 10 + 10);
-  return {
-    reason: `No new story starts: ${reached.map((each) => formatWeekly(each, weekly)).join(', and ')}.`,
-    next: `storyloop resume --budget ${higher}%`,
-  };
+  const reason = `No new story starts: ${reached.map((each) => formatWeekly(each, weekly)).join(', and ')}.`;
+  return outOfBudget(reason, `${higher}%`);
+}
+
+function outOfBudget(reason: string, suggestedBudget: string): Overall {
+  return { state: 'out of budget', reason, next: `storyloop resume --budget ${suggestedBudget}`, suggestedBudget };
 }
 
 /** A run that is over only because it was skipped has not been done, whatever calls or steps passed on the way. */
-function ending(state: RunState, tasks: TaskView[], steps: TaskView[]): Explanation & Pick<RunView, 'state'> {
+function ending(state: RunState, tasks: TaskView[], steps: TaskView[]): Overall {
   const own = [...state.tasks.values()].filter(({ plan }) => plan.kind !== 'call' && plan.skip === undefined);
   const stories = own.filter(({ plan }) => plan.kind === 'story');
   const main = stories.length > 0 ? stories : own;
@@ -115,12 +121,7 @@ function ending(state: RunState, tasks: TaskView[], steps: TaskView[]): Explanat
   return { state: 'skipped', reason: 'You skipped it, so nothing has landed.' };
 }
 
-function overall(
-  state: RunState,
-  moment: ViewMoment,
-  tasks: TaskView[],
-  parked: number,
-): Explanation & Pick<RunView, 'state'> {
+function overall(state: RunState, moment: ViewMoment, tasks: TaskView[], parked: number): Overall {
   const resume = 'storyloop resume';
   const { halt } = state;
   if (halt) {
@@ -132,12 +133,11 @@ function overall(
     const amount = state.settings.budget[cap] ?? 0;
     const higher = Math.max(amount * 2, roundedUp(cap, runSpending(state, moment)[cap] * 1.5));
     const reason = `The run has used its budget of ${formatCap(cap, amount)}.`;
-    return { state: 'out of budget', reason, next: `${resume} --budget ${formatCap(cap, higher)}` };
+    return outOfBudget(reason, formatCap(cap, higher));
   }
   if (moment.controlled) return { state: 'running', reason: '' };
   if (!state.controllerEnded) return { state: 'interrupted', reason: 'The controller is not running.', next: resume };
-  if (tasks.some(({ cause }) => cause === 'weekly budget'))
-    return { state: 'out of budget', ...atWeeklyBudget(state, moment) };
+  if (tasks.some(({ cause }) => cause === 'weekly budget')) return atWeeklyBudget(state, moment);
 
   const waiting = undelivered(state).length;
   const reasons = [

@@ -1,5 +1,6 @@
 import { type RunState, taskOf } from '../core/state.ts';
 import { clip } from '../gates/evidence.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
 import { oneLine, shellWord } from '../text/plain.ts';
@@ -24,12 +25,14 @@ export function storySummary(state: RunState, view: RunView, task: TaskView): st
     ...needs.flatMap((need) => describeParked(state, need, heldUpBy(view)(key).size)),
     attempts.length > 0 && needs.length === 0 && spent,
     ...remarks.map(({ kind, text }) => `  ${kind}: ${clip(text, 500)}`),
-    attempts.length > 0 && oneLine(`\nMore: storyloop report ${name}`),
+    attempts.length > 0 && oneLine(`More: storyloop report ${name}`),
     task.state !== 'done' && needs.length === 0 && view.next !== undefined && `Next: ${oneLine(view.next)}`,
   );
 }
 
-function standingLine({ state, commit, delivered, step, attempt, reason }: TaskView, view: RunView): string {
+function standingLine(task: TaskView, view: RunView): string {
+  const { state, commit, delivered, undone, step, attempt, reason } = task;
+  if (commit && undone) return `Landed as ${commit.slice(0, 7)}, and undone in run ${runNumber(undone.run)}.`;
   if (commit && !delivered) return `Landed as ${commit.slice(0, 7)}, and not delivered. ${view.delivery?.fix ?? ''}`;
   if (commit) return `${joined(' on ', `Landed as ${commit.slice(0, 7)}`, view.branch)}.`;
   if (state === 'running') return joined(' ', `At ${joined(' on ', step ?? '', attempt?.agent)}.`, attempt?.activity);

@@ -116,6 +116,7 @@ function finishedLines(tasks: TaskView[]): string[] {
         phased(task),
         task.remarks.some(({ kind }) => kind === 'unverified') && '(unverified)',
         hasCommit(task) && !task.delivered && '(not delivered)',
+        task.undone && `(undone in run ${runNumber(task.undone.run)})`,
       ),
     ]),
   );

@@ -1,5 +1,6 @@
 import { builtOn } from '../core/ahead.ts';
 import { attemptSpending, withLive } from '../core/budget.ts';
+import { storyKeyOf } from '../core/changes.ts';
 import { PAPERWORK_FLOW, stepsBefore, type TaskPlan } from '../core/graph.ts';
 import { unreadGuidance } from '../core/guidance.ts';
 import { isWholeRun, loopTask, steeringName } from '../core/names.ts';
@@ -21,6 +22,7 @@ import { explain, nameToSteer } from './explain.ts';
 import type { Cost } from './ledger.ts';
 import { asCost } from './ledger.ts';
 import type { ViewMoment } from './moment.ts';
+import type { Undo } from './undos.ts';
 export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'title' | 'number' | 'epic' | 'needs'> {
   /** `step`: one step of a loop that has no stories. Its `title` is the step's id. */
   kind: TaskPlan['kind'] | 'step';
@@ -35,6 +37,8 @@ export interface TaskView extends Explanation, Pick<TaskPlan, 'key' | 'title' | 
   builtOn: string[];
   commit?: string;
   delivered: boolean;
+  /** The later run that has taken its commit back, and the commit with which it did so. */
+  undone?: Pick<Undo, 'run' | 'commit'>;
   usage: Cost;
   remarks: Remark[];
   /** What its last steps gave, by step. */
@@ -73,6 +77,7 @@ export function viewTask(
     until: 'until' in standing ? standing.until : undefined,
     commit: task.commit,
     delivered: task.delivered,
+    undone: undoOf(state, task, moment.undos),
     usage: asCost(
       withLive(state, moment, task.spent, task),
       task.attempts.map((id) => attemptOf(state, id)),
@@ -93,6 +98,14 @@ export function viewTask(
   if (standing.state !== 'running' || !attempt || !isLeft(attempt, moment)) return view;
   const reason = `Nothing is at work on ${attempt.step}. It goes on when the run is resumed.`;
   return { ...view, state: 'waiting', cause: 'halt', reason, attempt: undefined };
+}
+
+/** A run that is resumed may land a story again after its undo, so only an undo that began after the landing counts. */
+function undoOf(state: RunState, { plan, commit, attempts }: Task, undos: Undo[] = []): TaskView['undone'] {
+  if (plan.kind !== 'story' || !commit) return undefined;
+  const landedAt = state.attempts.get(attempts.at(-1) ?? 0)?.startedAt ?? state.startedAt;
+  const undo = undos.find(({ story, startedAt }) => story === storyKeyOf(plan) && startedAt > landedAt);
+  return undo && { run: undo.run, commit: undo.commit };
 }
 
 /** The journal has it as running, and neither a controller nor a process of its own is alive. */

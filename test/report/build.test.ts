@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
+import { steeringOfTask } from '../../src/page/offers.ts';
 import { buildReport, narrowReport } from '../../src/report/build.ts';
 import { reportMarkdown, storyMarkdown } from '../../src/report/markdown.ts';
+import { viewRun } from '../../src/views/run-view.ts';
+import { summaryText } from '../../src/views/summary.ts';
+import { undosIn } from '../../src/views/undos.ts';
 import { ACTS_ON_TERMINAL, HOSTILE, hostileRun, makeRun, story, troubledRun } from '../views/runs.ts';
 
 const reportOf = (run, records = {}) => buildReport(run.state, run.moment(), new Map(Object.entries(records)));
@@ -83,4 +87,27 @@ test('the commit of a first board is not called unverified', () => {
   }
   run.state.tasks.get('1-1-a').plan.flow = 'paperwork';
   expect(reportOf(run).stories.map(({ remarks }) => remarks.length)).toEqual([0, 1]);
+});
+
+test('a story that a later run has undone is not shown as plainly landed, unless it has landed again since', () => {
+  const run = makeRun([story('1-1-a'), story('1-2-b')]);
+  const undo = makeRun(['1-1-a', '1-2-b'].map((key) => story(`undo-${key}`, { change: { kind: 'undo', story: key } })));
+  undo.state.plan.id = '2-test';
+  run.land('1-1-a', { remarks: [{ kind: 'deferred task', text: 'Buy a domain' }] });
+  undo.land('undo-1-1-a', { deliver: false });
+  expect(undosIn(undo.state)).toEqual([]);
+  undo.emit({ type: 'delivered', tasks: ['undo-1-1-a'] });
+  undo.land('undo-1-2-b');
+  undo.state.startedAt = run.moment().now + 1;
+  run.land('1-2-b');
+
+  const moment = { ...run.moment(), undos: undosIn(undo.state) };
+  const report = buildReport(run.state, moment, new Map());
+  expect(reportMarkdown(report)).toMatch(
+    /\| Landed as 3abcdef, and undone in run 2 by 3abcdef \|.*\| Landed as 6abcdef on main \|/s,
+  );
+  expect(report.needsYou).toEqual([]);
+  expect(summaryText(run.state, moment)).toMatch(/1-1-a \(undone in run 2\)\n.*1-2-b\n/);
+  const offers = viewRun(run.state, moment).stories.map((view) => steeringOfTask(run.state, view)?.offers);
+  expect(offers).toEqual([undefined, ['rework', 'undo']]);
 });

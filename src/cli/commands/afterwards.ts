@@ -1,6 +1,4 @@
-import { AGENT, BUDGET, type CommandSpec, DETACH, JSON_OUTPUT, STEPS } from './spec.ts';
-
-const NOTE = { '--note <text>': 'add this to every prompt' };
+import { AGENT, BUDGET, type CommandSpec, DETACH, JSON_OUTPUT, NOTE, STEPS } from './spec.ts';
 
 export const AFTERWARDS: CommandSpec[] = [
   {

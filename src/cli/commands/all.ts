@@ -2,9 +2,7 @@ import { AFTERWARDS } from './afterwards.ts';
 import { BACKLOG } from './backlog.ts';
 import { GETTING_STARTED } from './getting-started.ts';
 import { LOOPS } from './loops.ts';
-import { PAGE } from './page.ts';
 import { RUNNING } from './running.ts';
-import { SCRIPTS } from './scripts.ts';
 import type { CommandSpec } from './spec.ts';
 import { STEERING } from './steering.ts';
 import { WATCHING } from './watching.ts';
@@ -14,8 +12,8 @@ export const COMMANDS: Record<string, CommandSpec[]> = {
   'Get started': GETTING_STARTED,
   'Add work': BACKLOG,
   Run: RUNNING,
-  Watch: [...WATCHING, ...PAGE],
+  Watch: WATCHING,
   Steer: STEERING,
   Afterwards: AFTERWARDS,
-  'Your own workflows': [...LOOPS, ...SCRIPTS],
+  'Your own workflows': LOOPS,
 };

@@ -1,4 +1,4 @@
-import { AGENT, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, STEPS } from './spec.ts';
+import { AGENT, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, NOTE, STEPS } from './spec.ts';
 
 const SHARED = {
   '--fresh': 'ask the agent again, in place of an earlier answer',
@@ -6,7 +6,7 @@ const SHARED = {
   ...JOBS,
   ...AGENT,
   ...STEPS,
-  '--note <text>': 'add this to every prompt',
+  ...NOTE,
   ...BUDGET,
   ...DETACH,
   ...JSON_OUTPUT,

@@ -1,4 +1,4 @@
-import { BUDGET, type CommandSpec, JSON_OUTPUT } from './spec.ts';
+import { AGENT, BRANCH, BUDGET, type CommandSpec, DETACH, INPUT, JOBS, JSON_OUTPUT } from './spec.ts';
 
 export const LOOPS: CommandSpec[] = [
   {
@@ -23,5 +23,21 @@ export const LOOPS: CommandSpec[] = [
       'draft --script "Audit each module for unchecked input"',
     ],
     load: () => import('../draft.ts'),
+  },
+  {
+    usage: 'workflow <script>',
+    summary: 'run a workflow script: a file, or the name of one in .claude/workflows/',
+    options: {
+      '--args <json>': "the value of the script's `args`",
+      ...INPUT,
+      ...JOBS,
+      ...AGENT,
+      ...BUDGET,
+      ...BRANCH,
+      ...DETACH,
+      ...JSON_OUTPUT,
+    },
+    examples: ['workflow audit.js', `workflow find-bugs --args '{"scope":"src/api"}' --jobs 8 --budget 5Mtok`],
+    load: () => import('../workflow.ts'),
   },
 ];

@@ -23,6 +23,7 @@ export const PULL = {
   '--no-pr': 'push nothing, whatever the config says',
   ...BASE,
 };
+export const NOTE = { '--note <text>': 'add this to every prompt' };
 export const DETACH = { '--detach': 'run in the background' };
 const LOOP = { '--loop <name>': 'base, bmad-classic, bmad-auto, a name in .storyloop/loops/, or a folder' };
 export const INPUT = { '--input <path>...': 'give agents this file, folder or glob as it is, committed or not' };

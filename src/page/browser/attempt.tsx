@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { agentName } from '../../core/routes.ts';
 import { formatDuration } from '../../text/duration.ts';
-import { formatDollars, formatTokens } from '../../views/format.ts';
+import { capital, formatDollars, formatTokens } from '../../views/format.ts';
 import type { AttemptDetail, PageAttempt } from '../model.ts';
 import { attemptPath } from '../resources.ts';
 import { Diff } from './diff.tsx';
 import { Badge, Mark, moveByArrows } from './parts.tsx';
 import { exported, useResource } from './source.ts';
 import { Text } from './text.tsx';
-import { capital, OUTCOME_TONES } from './words.ts';
+import { OUTCOME_TONES } from './words.ts';
 
 const TABS = { transcript: 'Transcript', checks: 'Gate', tests: 'Tests', diff: 'Diff', prompt: 'Prompt' };
 type Tab = keyof typeof TABS;

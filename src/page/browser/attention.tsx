@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { shortName } from '../../views/format.ts';
 import type { PageNeed, PageRun, Snapshot } from '../model.ts';
 import { boxOf, hasDraft } from './drafts.ts';
 import { Need, Reason } from './need.tsx';
 import { Mark, useFirst } from './parts.tsx';
 import { canSteer, ResumeControls } from './run-controls.tsx';
 import { linkTo } from './selection.ts';
-import { needStanding, shortName } from './words.ts';
+import { needStanding } from './words.ts';
 
 const MOST_SHOWN = 4;
 

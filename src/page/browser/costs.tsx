@@ -30,7 +30,7 @@ export function Costs({ snapshot: { run, tasks } }: { snapshot: Snapshot }): VNo
     .map(({ key, number, title, usage }) => ({ name: title, number, href: linkTo(key), ...usage }));
   return (
     <div class="columns">
-      {tasks.length > 1 && <Table by={run.tally.noun.startsWith('stor') ? 'story' : 'task'} rows={byTask} />}
+      {tasks.length > 1 && <Table by={run.tally.unit === 'story' ? 'story' : 'task'} rows={byTask} />}
       <div>
         {byAgent.length > 0 && <Table by="agent" rows={byAgent} />}
         {byStep.length > 1 && <Table by="step" rows={byStep} />}

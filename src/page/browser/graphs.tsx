@@ -2,34 +2,35 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { groupBy } from '../../bmad/group-by.ts';
 import { formatDuration } from '../../text/duration.ts';
-import { formatCost } from '../../views/format.ts';
+import { capital, formatCost } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { PageTask, Snapshot } from '../model.ts';
 import { Graph, type GraphNode } from './graph.tsx';
 import { Card, type Counts, Meter, Tally, useFirst } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { capital, dollarsOf, standing, type Tone, toneOf } from './words.ts';
+import { dollarsOf, standing, type Tone, toneOf } from './words.ts';
 
 /** A larger sprint is drawn epic by epic, and only the epics at work are unfolded. */
 const MOST_IN_ONE_GRAPH = 24;
-const NAMES: Record<string, string> = { story: 'Stories', call: 'Calls', step: 'Steps', task: 'Tasks' };
+const NAMES = { story: 'Stories', call: 'Calls', step: 'Steps', task: 'Tasks' };
 const URGENCY: Tone[] = ['parked', 'running', 'failed', 'waiting', 'done', 'skipped'];
 
 export function Graphs({ snapshot }: { snapshot: Snapshot }): VNode {
   const { run } = snapshot;
-  const name = NAMES[run.tally.noun] ?? capital(run.tally.noun);
+  const { unit } = run.tally;
+  const name = NAMES[unit];
   // A script is its run, and the heading says how that stands.
-  const tasks = snapshot.tasks.filter(({ kind }) => name !== 'Calls' || kind === 'call');
+  const tasks = snapshot.tasks.filter(({ kind }) => unit !== 'call' || kind === 'call');
   const [only] = tasks;
   const small = tasks.length <= MOST_IN_ONE_GRAPH;
-  if (only && tasks.length === 1 && name === 'Steps') {
+  if (only && tasks.length === 1 && unit === 'step') {
     return (
       <Card title={name}>
         <Graph nodes={stepNodes(snapshot, only)} />
       </Card>
     );
   }
-  if (small && name !== 'Calls') {
+  if (small && unit !== 'call') {
     return (
       <Card title={name}>
         <Graph nodes={tasks.map(taskNode)} />

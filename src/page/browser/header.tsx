@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { count } from '../../text/lists.ts';
+import { capital } from '../../views/format.ts';
 import type { PageRun } from '../model.ts';
 import { Badge } from './parts.tsx';
 import { canSteer, RunControls } from './run-controls.tsx';
 import { exported, linkToRun } from './source.ts';
 import { store, useStored } from './stored.ts';
-import { capital, dateOf, RUN_TONES, runName } from './words.ts';
+import { dateOf, RUN_TONES, runName } from './words.ts';
 
 export function Header({ run, attemptsRunning }: { run: PageRun; attemptsRunning: boolean }): VNode {
   const facts = [

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { shortName } from '../../views/format.ts';
 import type { PageNeed, PageTask, Snapshot } from '../model.ts';
 import { useFirst } from './parts.tsx';
 import { canSteer } from './run-controls.tsx';
 import { linkTo } from './selection.ts';
 import { TaskControls } from './task-controls.tsx';
-import { shortName } from './words.ts';
 
 const FOLDED = { head: 4, tail: 8 };
 const MOST_HELD_UP = 8;

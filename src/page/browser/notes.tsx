@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import type { Json } from '../../core/terms.ts';
 import { formatDuration } from '../../text/duration.ts';
+import { capital, shortName } from '../../views/format.ts';
 import type { LogLine, Snapshot } from '../model.ts';
 import { Card, useFirst } from './parts.tsx';
 import { linkTo } from './selection.ts';
 import { resultText, useTail } from './text.tsx';
-import { capital, shortName } from './words.ts';
 
 const MOST_NOTES = 8;
 const MOST_LOG_LINES = 1000;

@@ -2,17 +2,17 @@ import type { VNode } from 'preact';
 import type { Cap } from '../../core/terms.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { joined } from '../../text/lists.ts';
-import { formatDollars, formatRoughly, formatTokens, formatWeekly } from '../../views/format.ts';
+import { capital, formatDollars, formatRoughly, formatTokens, formatWeekly } from '../../views/format.ts';
 import type { PageRun } from '../model.ts';
 import { Mark, Meter, Tally } from './parts.tsx';
 import { exported } from './source.ts';
-import { capital, dollarsOf } from './words.ts';
+import { dollarsOf } from './words.ts';
 
 export function Overview({ run }: { run: PageRun }): VNode {
   const { usage, work, estimate } = run;
-  const { noun, total, done, running, parked, skipped, leftMs } = run.tally;
+  const { unit, noun, total, done, running, parked, skipped, leftMs } = run.tally;
   const waiting = total - done - running - parked - skipped;
-  const counts = { done, running, [noun.startsWith('call') ? 'failed' : 'parked']: parked, skipped, waiting };
+  const counts = { done, running, [unit === 'call' ? 'failed' : 'parked']: parked, skipped, waiting };
   const cap = (kind: Cap, format: (amount: number) => string): string => {
     const amount = run.budget[kind];
     return amount === undefined ? '' : ` of ${format(amount)}`;

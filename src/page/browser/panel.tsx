@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatDuration } from '../../text/duration.ts';
 import { joined } from '../../text/lists.ts';
-import { formatTotalCost } from '../../views/format.ts';
+import { formatTotalCost, shortName } from '../../views/format.ts';
 import type { PageAttempt, PageTask, Snapshot } from '../model.ts';
 import { Attempt } from './attempt.tsx';
 import { boxOf } from './drafts.ts';
@@ -12,7 +12,7 @@ import { Badge, Mark } from './parts.tsx';
 import { Report } from './report.tsx';
 import { clearSelection, linkTo } from './selection.ts';
 import { TaskControls } from './task-controls.tsx';
-import { builtOnText, mainSteps, needStanding, OUTCOME_TONES, shortName, standing, toneOf } from './words.ts';
+import { builtOnText, mainSteps, needStanding, OUTCOME_TONES, standing, toneOf } from './words.ts';
 
 interface PanelProps {
   snapshot: Snapshot;

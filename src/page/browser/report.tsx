@@ -1,13 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Checks, JudgedCriterion, TaskReport } from '../../report/model.ts';
-import { count, joined } from '../../text/lists.ts';
+import { checksLine } from '../../report/checks-line.ts';
+import type { JudgedCriterion, TaskReport } from '../../report/model.ts';
+import { joined } from '../../text/lists.ts';
+import { capital } from '../../views/format.ts';
 import type { PageTask, TaskDetail } from '../model.ts';
 import { taskPath } from '../resources.ts';
 import { Diff } from './diff.tsx';
 import { Mark } from './parts.tsx';
 import { exported, useResource } from './source.ts';
 import { Prose, resultText } from './text.tsx';
-import { capital, type Tone } from './words.ts';
+import type { Tone } from './words.ts';
 
 const VERDICTS: Record<NonNullable<JudgedCriterion['verdict']> | 'none', [Tone, string]> = {
   met: ['done', 'Met'],
@@ -36,6 +38,7 @@ export function Report({ task, version }: { task: PageTask; version: string }): 
 function Findings({ report }: { report: TaskReport }): VNode {
   const { built, criteria, findings, deferred, remarks, checks, howToTry, results = {} } = report;
   const gaps = checks?.gaps ?? [];
+  const passed = checks && capital(checksLine(checks, (command) => `\`${command}\``));
   return (
     <>
       {built && (
@@ -80,7 +83,7 @@ function Findings({ report }: { report: TaskReport }): VNode {
         items={remarks.filter(({ text }) => !gaps.includes(text)).map(({ kind, text }) => `${capital(kind)}: ${text}`)}
       />
       <List title="New dependencies" items={report.dependencies ?? []} />
-      {checks && <List title="Checks" items={[checksText(checks), ...gaps.map((gap) => `Not covered: ${gap}`)]} />}
+      {passed && <List title="Checks" items={[passed, ...gaps.map((gap) => `Not covered: ${gap}`)]} />}
       {howToTry && (
         <Part title="Try it">
           <Prose text={howToTry} />
@@ -110,13 +113,6 @@ function Criterion({ criterion, verdict, evidence, judgedAs }: JudgedCriterion):
       )}
     </li>
   );
-}
-
-function checksText({ passed, tests }: Checks): string {
-  if (passed === null) return 'They passed on this commit. The run did not record which they were.';
-  if (passed.length === 0) return 'None ran.';
-  const counts = tests && joined(', ', count(tests.passed, 'test'), tests.skipped > 0 && `${tests.skipped} skipped`);
-  return `${passed.map((line) => `\`${line}\``).join(', ')} passed on this commit${counts ? ` (${counts})` : ''}.`;
 }
 
 function List({ title, items }: { title: string; items: string[] }): VNode | null {

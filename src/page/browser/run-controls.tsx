@@ -33,7 +33,7 @@ export function RunControls({ run }: { run: PageRun }): VNode {
 export function ResumeControls({ run }: { run: PageRun }): VNode {
   const { busy, ask, refusal } = useAsking();
   const [typed, setTyped] = useState<string>();
-  const budget = run.state === 'out of budget' ? (typed ?? run.next?.split(' ').at(-1)) : undefined;
+  const budget = run.state === 'out of budget' ? (typed ?? run.suggestedBudget) : undefined;
   const resume = (): unknown => ask({ type: 'resumed', budget });
   return (
     <fieldset class="controls">

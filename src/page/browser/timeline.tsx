@@ -2,10 +2,11 @@ import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { formatDuration } from '../../text/duration.ts';
+import { capital, shortName } from '../../views/format.ts';
 import type { PageAttempt, Snapshot } from '../model.ts';
 import { Card, moveByArrows } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { capital, OUTCOME_TONES, shortName } from './words.ts';
+import { OUTCOME_TONES } from './words.ts';
 import { Working } from './working.tsx';
 
 const MOST_BARS = 2000;

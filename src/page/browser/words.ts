@@ -1,5 +1,5 @@
 import { runNumber } from '../../journal/run-number.ts';
-import { formatDollars } from '../../views/format.ts';
+import { capital, formatDollars } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { PageAttempt, PageNeed, PageRun, PageStep, PageTask } from '../model.ts';
 
@@ -38,19 +38,12 @@ export function toneOf(task: PageTask): Tone {
   return task.kind === 'call' && task.cause === 'failure' ? 'failed' : task.state;
 }
 
-export function shortName({ number, key }: PageTask): string {
-  return number ?? key;
-}
-
-export function capital(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 /** Where a task stands, in a few words. */
 export function standing(task: PageTask): string {
   const { step, cause } = task;
   switch (toneOf(task)) {
     case 'done':
+      if (task.undone) return `Undone in run ${runNumber(task.undone.run)}`;
       if (task.remarks.some(({ kind }) => kind === 'unverified')) return 'Done, unverified';
       return task.commit && !task.delivered ? 'Landed, not delivered' : 'Done';
     case 'running':

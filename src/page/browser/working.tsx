@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { agentName } from '../../core/routes.ts';
 import { formatDuration } from '../../text/duration.ts';
+import { shortName } from '../../views/format.ts';
 import type { Snapshot } from '../model.ts';
 import { Mark } from './parts.tsx';
 import { linkTo } from './selection.ts';
-import { builtOnText, shortName } from './words.ts';
+import { builtOnText } from './words.ts';
 
 /** A line for each running attempt. These come and go, so they sit below what a person is likely to click. */
 export function Working({ snapshot: { tasks, attempts } }: { snapshot: Snapshot }): VNode {
