@@ -21,7 +21,10 @@ export interface Findings {
   exit?: ExitRecord;
   trees?: Audit['trees'];
   checks: Judged[];
-  /** A fault has undone its changes, so its session would believe in what is gone. */
+  /**
+   * Its changes were undone after a fault, so its session must not be resumed: it would assume that they are still
+   * there.
+   */
   undone?: boolean;
 }
 

@@ -5,8 +5,8 @@ import type { Leased } from '../worktree/worktree.ts';
 import type { Engine } from './engine.ts';
 
 /**
- * Journals a story's base, if it is not what the journal has. The worktree's own record is the one that counts, as a
- * crash can come between the two, and a person can rebase the story's branch. `expected` spares a look at the commit.
+ * Journals a story's base if it has changed. The lease has the true base, because a crash can come before this call,
+ * and a person can rebase the story's branch. If `expected` is that base, the commit need not be read.
  */
 export async function journalBase(
   { state, journal }: Pick<Engine, 'state' | 'journal'>,
@@ -17,7 +17,7 @@ export async function journalBase(
   const commit = record.lease.base;
   if (task.plan.kind !== 'story' || task.base?.commit === commit) return;
   const base = expected?.commit === commit ? expected : await readBase(dir, commit);
-  // One that this run does not know has landed in an earlier one.
+  // A layer of a story that this run does not know has landed in an earlier run.
   const on = base.on.filter(
     (layer) => state.tasks.has(layer.task) || task.base?.on.some(({ task: key }) => key === layer.task),
   );

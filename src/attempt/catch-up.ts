@@ -46,7 +46,7 @@ type Caught = { worktree: Leased } | { setback: Outcome };
 export async function catchUp(engine: Engine, active: ActiveAttempt, shell: ShellContext): Promise<Caught> {
   const { state, workspace } = engine;
   const { attempt, task } = active;
-  // The user may have mended on their branch just what the task was set aside for.
+  // The user may have committed the very fix that the task was parked for.
   if (attempt.catchUp && task.attempts.length > 1) await engine.followUser();
   const moves = attempt.catchUp || attempt.moves;
   const start = moves ? await baseFor(engine, active) : undefined;
@@ -60,7 +60,7 @@ export async function catchUp(engine: Engine, active: ActiveAttempt, shell: Shel
   if (kept?.base === worktree.record.lease.base) return { setback: kept.outcome };
   await takeOutSuperseded(engine, task, worktree);
   return worktree.queue(async () => {
-    // Steps that start together each come here before they open, so the first does it for all.
+    // Parallel steps share a worktree. Once one of them has begun, the files must not change under it.
     if (othersOf(state, attempt).some((other) => readOpening(attemptDir(workspace.run, other)))) return { worktree };
     if (attempt.sheds) removeLentArtifacts(workspace, worktree);
     if (moves) receiveArtifacts(workspace, worktree);
@@ -87,7 +87,7 @@ async function baseFor(
   const tip = currentTip();
   // A layer that has landed since the attempt was decided is in the tip.
   const on = (attempt.on ?? []).filter((layer) => state.tasks.get(layer.task)?.commit === undefined);
-  // Another stack on the same tip would be another commit.
+  // The old base is reused if it can be, since stacking the same layers again would give a new commit id.
   const isAsBefore = base?.tip === tip && isSameStack(base.on, on) && (on.length > 0 || base.commit === tip);
   return isAsBefore ? base : stackLayers(workspace, tip, on);
 }
@@ -114,7 +114,7 @@ async function move(
   const isOnlyReview = stepState.rule.vouches && othersOf(state, attempt).length === 0;
   const isForNow = attempt.moves && isOnlyReview && repairableLanding(task) && !rivalIn(state, task, files);
   if (files.length > 0 && !isForNow) {
-    // It is met again before the review or at the landing.
+    // The conflict comes up again before the review or at the landing, and is resolved then.
     await trial.abandon();
     return undefined;
   }
@@ -130,7 +130,10 @@ async function move(
   return outcome;
 }
 
-/** To resolve such a conflict would be to bring back code that must not land, so the tip's version of the file holds. */
+/**
+ * Drops the task's changes that conflict once its lost layers are gone. Resolving them would bring back code that must
+ * not land, so those files are left as the tip has them.
+ */
 async function dropWhatRestsOnLayers(
   { workspace, journal }: Pick<Engine, 'workspace' | 'journal'>,
   { attempt, task, dir }: ActiveAttempt,

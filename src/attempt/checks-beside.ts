@@ -79,7 +79,8 @@ async function checkWork(
   if (shell.signal?.aborted) return undefined;
   if (!verdict.ok) return setbackFor(state, task, verdict);
 
-  // What the worktree holds beside the work was named at the last gate, and now includes the reviewer's own files.
+  // The last gate has named the files that are left out of the commit. By now that list would include the reviewer's
+  // own files.
   const remarks = verdict.remarks?.filter(({ kind }) => kind !== 'left out') ?? [];
   const told = remarksOf(task).map(({ text }) => text);
   const news = remarks.find(({ kind, text }) => FOR_THE_REVIEWER.includes(kind) && !told.includes(text));
@@ -89,7 +90,7 @@ async function checkWork(
   return undefined;
 }
 
-/** Undefined leaves the failure to the review's own gate. */
+/** What failed checks mean for the review. Undefined lets it go on, and leaves the failure to its own gate. */
 function setbackFor(state: RunState, task: Task, { evidence, blocked, ofBase }: Failure): Outcome | undefined {
   if (blocked) return { kind: 'blocked', reason: evidence, fault: true };
   if (ofBase) return { kind: 'no base', reason: evidence };

@@ -21,7 +21,10 @@ export function describeConflict(trial: Trial, other: string): string {
   return [where, ...trial.clashes.map(describeClash)].join('\n');
 }
 
-/** A task that has had a conflict in these files. If both were resolved side by side, the first to land would put the other in conflict again. */
+/**
+ * Another task that is resolving a conflict in these files. If both resolved theirs at once, the first to land would
+ * put the other in conflict again.
+ */
 export function rivalIn(state: RunState, task: Task, files: string[]): Task | undefined {
   return [...state.open].find(
     (other) =>

@@ -25,7 +25,10 @@ export interface FinishedAttempt {
   context: StepContext;
 }
 
-/** What an attempt did to documents that are not its own. It is stored first, as putting them back leaves no trace. */
+/**
+ * What an attempt did to documents that are not its own. It is stored before they are put back, so that a crash cannot
+ * hide it.
+ */
 interface Overreach {
   putBack?: string[];
   /** Documents of the project that it was entitled to change. */
@@ -45,7 +48,7 @@ export async function restoreBoard(
   const { board } = tracker.layout;
   const wrecked = readIfPresent(join(dir, board));
   await putBackFile(workspace, worktree, opening.before, board);
-  // Where each status lies in a story's file, the fault may be there.
+  // If statuses are kept in the story files, the damage may be there and the board untouched.
   if (!sameBytes(wrecked, readIfPresent(join(dir, board)))) note(active, { wreckedBoard: true });
 }
 
@@ -111,7 +114,10 @@ function describeOverreach({ dir, step }: ActiveAttempt): string[] {
   ];
 }
 
-/** A review fails only if it has changed the work itself, as it has then approved what will not land. */
+/**
+ * Turns changes to documents into remarks. They fail a review only if the documents are the story's work, as the
+ * reviewer has then approved text that will not land.
+ */
 export async function judgeDocuments(active: ActiveAttempt, written: () => Promise<string[]>): Promise<Judged[]> {
   const { putBack: paths = [], changed } = overreachOf(active.dir);
   const edited =
@@ -126,7 +132,10 @@ export async function judgeDocuments(active: ActiveAttempt, written: () => Promi
   return remarks.length > 0 ? [{ name: 'documents', verdict: { ok: true, remarks } }] : [];
 }
 
-/** An attempt that passes has remarks for this. Of any other, the person hears by a notice, and the step by its evidence. */
+/**
+ * Reports the documents that were put back after an attempt that did not pass: in a notice for the person, and in the
+ * evidence for the next attempt. One that passes has remarks for that.
+ */
 export function withOverreach(journal: Journal, active: ActiveAttempt, outcome: Outcome): Outcome {
   const said = describeOverreach(active).join('\n');
   if (said === '' || outcome.kind === 'passed') return outcome;

@@ -47,7 +47,10 @@ export function outcomeOfExit(exit: ExitRecord | undefined, step: Step, stallMs:
   }
 }
 
-/** Signs the crash of an agent that had no reply from its model and changed no file, so that the core can match it with others. */
+/**
+ * Adds a signature to the crash of an agent that had no reply from its model and changed no file, so that the core can
+ * match it with other such crashes.
+ */
 export function signEarlyCrash(outcome: Outcome, exit: ExitRecord | undefined, task: string): Outcome {
   // One that was killed from outside says nothing about the agent.
   if (outcome.kind !== 'crashed' || !exit || exit.report.usage.tokens > 0 || exit.signal === 'SIGKILL') return outcome;

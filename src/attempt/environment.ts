@@ -54,7 +54,7 @@ export async function agentEnvironment(
   writeFileSync(ignores, ignoreRules(workspace, worktree, stubs));
   writeFileSync(config, await guardRails(repo.top, ignores));
   const index = Number(env.GIT_CONFIG_COUNT ?? 0);
-  // The rails hold in our worktrees alone, so tests that make repositories of their own work as ever.
+  // This config is included only in our worktrees, so tests that make repositories of their own are not affected.
   const ours = dirname(worktree.adminDir).replace(/[\\*?[]/g, '\\$&');
   return {
     ...env,
@@ -66,7 +66,10 @@ export async function agentEnvironment(
   };
 }
 
-/** They stop accidents: a push, and hooks such as lint-staged, which share the user's stash. */
+/**
+ * The git config that guards against accidents: a push, and hooks such as lint-staged, which use the stash that is
+ * shared with the user.
+ */
 async function guardRails(top: string, ignores: string): Promise<string> {
   const remotes = await git(top, ['remote']);
   const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&')}"`;

@@ -67,7 +67,7 @@ function contextFor(
   return { epic, layout, store: join(workspace.run.dir, 'epic-context') };
 }
 
-/** One that has only just changed may be half written. */
+/** Copies a worktree's context to the run, unless it has changed within `settledMs` and so may be half written. */
 function keep(context: EpicContext, dir: string, { settledMs }: { settledMs: number }): void {
   const current = currentIn(context, dir);
   if (!current || Math.abs(Date.now() - current.writtenAt) < settledMs) return;
@@ -85,7 +85,7 @@ function currentIn(context: EpicContext, dir: string): { content: Buffer; writte
   return planningFiles(context, dir).some((path) => timeOf(path) > writtenAt) ? undefined : { content, writtenAt };
 }
 
-/** It holds for as long as the planning documents stay as they are. */
+/** The name has a digest of the planning documents, so the kept context is used only while they are unchanged. */
 function keptFile(context: EpicContext, dir: string): string {
   const digests = planningFiles(context, dir).map((path) => sha256(readIfPresent(path) ?? ''));
   return join(context.store, `${safeName(context.epic)}-${sha256(digests.join()).slice(0, 12)}.md`);

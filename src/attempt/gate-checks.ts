@@ -28,9 +28,10 @@ export async function verifyAtGate(
   const { workspace } = verifier;
   const { attempt, task, step, stepState } = active;
   const change = { tree: now.tree, base: worktree.record.lease.base, changes: codeOnly(workspace, now.changes) };
-  // Whoever puts `verify` in a step of their own means that step to pass only once the checks have.
+  // Only built-in steps defer the checks. A user who puts `verify` in a step of their own means it to pass only once
+  // they have.
   const defers = isBuiltIn(step) && !attempt.byHand && workspace.config.verifyBeside && mayDeferChecks(task, stepState);
-  // What has become of the old tests is for the reviewer to judge, so that has to be known before the review begins.
+  // The reviewer has to judge any change to existing tests, so such work is checked before the review begins.
   const alters = (defers || task.base?.on.length) && (await altersTests(workspace.repo.top, change));
   if (defers && !alters && (await checksOf(verifier, worktree)).checks.length > 0)
     return { ok: true, deferred: true, remarks: await remarksOnLeftOut(workspace, worktree) };
@@ -55,7 +56,7 @@ export async function verifyOnBase(
 ): Promise<Verdict> {
   const { attempt, task } = active;
   const verdict = await verifyWork(verifier, worktree, { tree, exact: false }, shell);
-  // A story that could not be moved to its needs' latest work gains nothing by waiting for them to change.
+  // A story that is still on older work of its needs would gain nothing by waiting, so the failure counts as its own.
   const isCurrent = isSameStack(attempt.on ?? [], task.base?.on ?? []);
   if (verdict.ok || verdict.blocked || !isCurrent || (await layersPass(verifier, active, shell))) return verdict;
   const names = someOf((attempt.on ?? []).map((layer) => layer.task));

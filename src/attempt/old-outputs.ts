@@ -16,8 +16,8 @@ import { listCopies } from '../worktree/artifact-copies.ts';
 import type { Leased } from '../worktree/worktree.ts';
 import type { ActiveAttempt } from './active.ts';
 import type { RunFacts } from './engine.ts';
-// A file that a step wrote some other time would pass its gate again on that text, with one line added. So it is out of
-// the worktree while the step runs, and comes back afterwards unless the step has written it anew.
+// An output left by an earlier pass of a step would satisfy its gate again after the smallest edit. So it is moved out
+// of the worktree while the step runs, and is put back afterwards unless the step has written a new one.
 
 /** Where the agent can read the old files. */
 export function oldOutputsIn(tmp: string): { folder: string; files: string[] } {
@@ -55,7 +55,10 @@ export async function moveOldOutputs(
   }
 }
 
-/** Only what this step has made counts. The user's files, and those of the steps before it, are there to be edited. */
+/**
+ * Returns a test for whether a file is an earlier output of this step. Files of the user and of earlier steps are not,
+ * and stay to be edited.
+ */
 async function oldOutputTest(
   { workspace, state, definition }: RunFacts,
   { task, step }: ActiveAttempt,
@@ -98,7 +101,10 @@ async function addedByEarlierRuns(dir: string, commit: string, key: string, path
   });
 }
 
-/** A file that comes back has its old time and inode, so no gate takes it for written. Deleting the copy deletes the file. */
+/**
+ * Puts the old outputs back. They keep their times and inodes, so no gate takes them for newly written. If the agent
+ * has deleted its copy of one, that file stays deleted.
+ */
 export function returnOldOutputs(tmp: string, worktree: Leased): void {
   const copies = oldOutputsIn(tmp).folder;
   for (const path of listCopies(keptIn(worktree)).sort()) {

@@ -42,7 +42,7 @@ export async function open(
     attempt.byHand ? attempt.previous : goesOn ? attempt.continues : undefined,
   );
   const fresh = attempt.fresh && !attempt.byHand;
-  // A session that is resumed with an answer keeps its word, but must not meet its own `blocked` again.
+  // A session that is resumed with an answer keeps the statuses that it has set, except that `blocked` must be cleared.
   const wasBlocked =
     !attempt.byHand && facts.state.attempts.get(attempt.previous ?? 0)?.end?.outcome.kind === 'blocked';
   if (!inherited || wasBlocked)
@@ -63,7 +63,7 @@ export async function open(
   return opening;
 }
 
-/** An attempt may have ended before it noted anything, so this looks further back. */
+/** The gate's notes from the latest attempt that has any. An attempt may have ended before it noted anything. */
 function lastNotes({ state, workspace, definition }: RunFacts, attempt: Attempt): Json[] | undefined {
   for (let id = attempt.previous; id !== undefined; id = state.attempts.get(id)?.previous) {
     const notes = openingOf(workspace.run, attempt, id)?.notes;

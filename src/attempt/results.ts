@@ -41,7 +41,7 @@ export function resultsForPrompt(
   task: Task,
   step: StepState,
 ): Pick<FrameVariables, 'results' | 'texts' | 'skipped'> {
-  // A message is all that a read step has to give, so its lack must not pass in silence.
+  // A read-only step's message is its whole result, so later steps are told if it is missing.
   const isReader = ({ kind, access }: Step): boolean => kind === 'agent' && access === 'read';
   const all = resultsFor(facts, task, step).map(({ id, output }): [string, Json] => [
     id,

@@ -14,7 +14,7 @@ export function removeSandboxStubs(
 ): void {
   const { run, config } = workspace;
   if (!attempt.agent) return;
-  // The journal would not do: agents that die together are all still running there.
+  // The runners are asked, since the journal still shows agents that have died together as running.
   const others = [...state.running].filter((other) => other.agent && isAtWork(attemptDir(run, other)));
   if (others.some((other) => other.task === attempt.task || task.plan.kind === 'call')) return;
   // The last agent to end may be of another kind than the one that left something in the repository.

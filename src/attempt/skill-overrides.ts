@@ -8,8 +8,9 @@ import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
 import { writeWhole } from '../system/write-file.ts';
 import type { Worktree } from '../worktree/worktree.ts';
 
-// BMAD reads a skill's personal overrides from one file. While an agent follows the skill, that file in its worktree
-// is ours, with the user's own settings in it. Theirs waits aside, so none of this reaches a commit.
+// BMAD reads a skill's personal overrides from one file. While an agent follows the skill, storyloop replaces that file
+// in the worktree with one that includes the user's settings. The original is put back afterwards, so none of this is
+// committed.
 
 const MARK = '# Written by storyloop for one attempt.\n';
 
@@ -18,7 +19,7 @@ export function overrideSkill(worktree: Worktree, skill: string, settings: Param
   restoreSkill(worktree, skill);
   const { projectDir, dir } = worktree;
   const bmad = ['_bmad/custom', '_bmad'].map((folder) => join(projectDir, folder)).find(existsSync);
-  // Through a link, it would be the user's own file and every other story's.
+  // If the folder is a link out of the worktree, writing there would change the user's own file, for every story.
   if (!bmad || !realpathSync(bmad).startsWith(`${realpathSync(dir)}/`)) return;
   const layer = (file: string): Layer => ({
     file,

@@ -93,7 +93,10 @@ export async function attemptStep(engine: Engine, active: ActiveAttempt, finding
   }
 }
 
-/** If not, a person or an earlier attempt has done the work, and only the gate is left. */
+/**
+ * Whether an agent or a command is to run. If not, a person or an earlier attempt has done the work, and only the gate
+ * is left.
+ */
 function hasProcess({ attempt }: ActiveAttempt): boolean {
   return !attempt.byHand && attempt.judges === undefined;
 }
@@ -149,7 +152,8 @@ async function conclude(
   if (overreached) changes = await findChanges(verifier, worktree, opening.before, shell);
   findings.trees = { before: opening.before, after: changes.now.tree };
   const forbidden = forbiddenChanges(workspace, active, changes.all, writableBy(step, context, workspace.repo.prefix));
-  // From here on the work outlives whatever happens to the worktree. What is about to be undone must not come back with it.
+  // The work is saved now, so that it survives the loss of the worktree. It is not saved while it holds forbidden
+  // changes, which would come back with it.
   if (step.access === 'write')
     await Promise.all([keepArtifacts(workspace, worktree), dropLeakingCommits(workspace, worktree)]);
   if (changes.all.length > 0 && forbidden.length === 0) await saveWork(workspace, worktree, changes.now.tree);
@@ -169,7 +173,8 @@ async function conclude(
   const kept = changes.all.filter((change) => !forbidden.includes(change));
   const changedCode = passedReviews(task).length > 0 && codeOnly(workspace, kept).length > 0;
   const ended = { ...usageOf(active, findings.exit), outcome, ...(changedCode && { changedCode }) };
-  // A session that believes in changes which are gone would approve code that it has not seen.
+  // A reviewer whose changes were undone gets a new session. The old one would assume that they are still there, and
+  // approve code that it has not seen.
   return (undone || overreached) && stepState.rule.vouches ? { ...ended, session: undefined } : ended;
 }
 

@@ -51,7 +51,10 @@ export async function undoForbidden(
   await undoChanges(worktree, before, forbidden);
 }
 
-/** After a fault nothing says what the step has changed, so the worktree goes back to how it found it before its next use. */
+/**
+ * After a fault it is not known what the step has changed, so the whole worktree is restored to `before` ahead of its
+ * next use.
+ */
 export function undoAllLater(dir: string, worktree: Leased, before: string): void {
   writeRecord(join(dir, ATTEMPT_FILES.outcome), {
     kind: 'interrupted',
@@ -60,7 +63,10 @@ export function undoAllLater(dir: string, worktree: Leased, before: string): voi
   restoreLater(worktree, before);
 }
 
-/** Once the forbidden change is gone, judging the attempt again after a crash would pass it. */
+/**
+ * The outcome that was stored before an undo. Judging the attempt again after a crash would pass it, as the forbidden
+ * change is gone.
+ */
 export function outcomeBeforeUndo(dir: string): Outcome | undefined {
   return readRecord<Outcome>(join(dir, ATTEMPT_FILES.outcome));
 }

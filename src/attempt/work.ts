@@ -17,7 +17,10 @@ export function gateOf({ loop, stories }: Definition, { task, step, stepState }:
   return hasBuilt && mayRemoveIt && !isExempt ? [...step.gate, { name: 'changed', args: null }] : step.gate;
 }
 
-/** An answer can stand for the work of the step that builds. It does not excuse a later step that removes code. */
+/**
+ * Whether a person's answer lets the step pass with no code. That holds for the step that builds, but not for a later
+ * one that removes code.
+ */
 export function mayRestOnAnswer({ task, step }: ActiveAttempt): boolean {
   return task.guidance.some(({ kind }) => kind === 'answer') && (gateHas(step, 'needsCode') || hasNoCode(task));
 }

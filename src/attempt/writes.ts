@@ -7,7 +7,10 @@ import { someOf } from '../text/lists.ts';
 import { isWithin, pathMatcher, patternBase } from '../text/path-patterns.ts';
 import type { Leased } from '../worktree/worktree.ts';
 
-/** More would make the agent's command line too long. The gate holds all the same. */
+/**
+ * The most paths that a sandbox is told to protect, as more would make the command line too long. The gate still checks
+ * every path.
+ */
 const MOST_CLOSED = 300;
 /** The agents' sandboxes put files of their own there. */
 const KEPT_OPEN = /(^|\/)\.(claude|agents|codex)$/;

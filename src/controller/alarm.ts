@@ -10,7 +10,10 @@ export interface Alarm {
   close(): Promise<void>;
 }
 
-/** Time budgets run down, the wall clock jumps after sleep, and a watcher can miss a file. */
+/**
+ * The controller wakes at least this often, because time budgets run down, the clock jumps after sleep, and a watcher
+ * can miss a file.
+ */
 const LONGEST_WAIT_MS = 1000;
 
 export function openAlarm(inbox: string): Alarm {

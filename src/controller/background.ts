@@ -20,7 +20,7 @@ export interface Background {
   catchUpWithUser(): Promise<void>;
   /** Takes in what the user has changed in the plan, and what they have asked to start over. */
   followPlan(): Promise<void>;
-  /** Leaves everything as a person should find it. */
+  /** Waits for the background work, commits unfinished work to its branches, and delivers what has landed. */
   finish(): Promise<void>;
   /** Drops the refs of a complete run, apart from those that hold a skipped story's work. */
   forgetRun(): Promise<void>;

@@ -59,7 +59,7 @@ function addWish(tracker: Tracker, { projectDir }: Leased, { story, title, wish 
   const file = join(projectDir, tracker.storyFile(projectDir, story).path);
   const bytes = readIfPresent(file) ?? Buffer.from(`# ${title}\n`);
   if (hasWish(bytes.toString(), wish)) return;
-  // The wish goes in last, so that all of this is done again after a crash.
+  // The wish is written last, so that a crash before it makes all of this happen again.
   writeWhole(file, withStatedStatus(bytes, 'ready-for-dev'));
   tracker.setStatus(projectDir, story, 'ready-for-dev');
   writeWhole(file, withWish(readIfPresent(file) ?? bytes, wish, today()));

@@ -41,7 +41,7 @@ export async function execute(engine: Engine & LandingEngine, active: ActiveAtte
   );
   const isLost = forgetIfLost(workspace.pool, leaseName(workspace.run.id, active.task.plan));
   if (isLost && ended.outcome.kind !== 'passed') ended = { ...ended, session: undefined, outcome: WORKTREE_GONE };
-  // With no room, agents and tests fail in ways of their own, and none of that is a verdict on the work.
+  // On a full disk, agents and tests fail in many ways, and none of them is a verdict on the work.
   if (ended.outcome.kind !== 'passed') assertDiskSpace([workspace.run.dir, workspace.pool.dir, tmp]);
   const worktree = worktreeOf(workspace, active.task);
   if (worktree) keepStory(workspace, active, worktree.projectDir);
@@ -88,7 +88,10 @@ function failed(active: ActiveAttempt, findings: Findings, error: unknown, secre
   return { ...ended, outcome: { kind: 'blocked', reason, fault: true } };
 }
 
-/** The journal masks too, but would miss a secret that the cut had halved. */
+/**
+ * Shortens an outcome's texts for the journal. They are masked first, as the journal would miss a secret that the cut
+ * had split.
+ */
 function forTheRecord(outcome: Outcome, secrets: string[]): Outcome {
   if (!('reason' in outcome)) return outcome;
   const { head, tail } = MOST_EVIDENCE;
@@ -107,7 +110,10 @@ function forTheRecord(outcome: Outcome, secrets: string[]): Outcome {
   };
 }
 
-/** Whoever shows their difference later may not know the secrets. Trees that cannot be masked are left out of the record. */
+/**
+ * Masks secrets in the trees now, as the command that later shows their diff may not know the secrets. Trees that
+ * cannot be masked are not recorded.
+ */
 async function maskTrees(
   workspace: Workspace,
   worktree: Leased | undefined,

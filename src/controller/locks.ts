@@ -12,7 +12,7 @@ export async function lockRepository(repo: Repository): Promise<() => void> {
   return release;
 }
 
-/** A command that journals a request holds this for a moment, and so does a look at whether anyone holds it. */
+/** This waits longer, because other commands hold the lock for a moment to journal a request or to test it. */
 export function lockRun(run: RunPaths): Promise<() => void> {
   return waitForLock(run.writerLock, 10_000);
 }

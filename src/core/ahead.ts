@@ -8,9 +8,9 @@ import { weeklyUsages } from './weekly.ts';
 
 // A story may start on needs that are still in review. It may land only once they have landed.
 
-/** How many unlanded stories may lie under a story, one on another. */
+/** The longest chain of unlanded stories that a story may be built on. */
 const MOST_LAYERS = 2;
-/** From this share of a budget on, nothing is spent on work that may have to be done again. */
+/** Once this share of a budget is spent, no story is built ahead, since that work may have to be done again. */
 const NEARLY_SPENT = 0.8;
 /** The same for a weekly allowance, in percentage points before its budget or its end. */
 const WEEKLY_MARGIN = 10;
@@ -63,7 +63,7 @@ function layersUnder(
   return [...layers.values()];
 }
 
-/** Nothing is left for it but to be reviewed and to land, and no person has a say in that. */
+/** A story may be built on once only its review and its landing are left, and neither waits for a person. */
 function mayBeBuiltOn(state: RunState, need: Task, moment: Moment): boolean {
   if (need.plan.hold || need.takenOver || stepsWith(need, 'parked').length > 0 || storyCapReached(state, need, moment))
     return false;
@@ -76,7 +76,7 @@ export function builtOn(state: RunState, { base }: Task): string[] {
   return (base?.on ?? []).map(({ task }) => task).filter((key) => state.tasks.get(key)?.end?.kind !== 'done');
 }
 
-/** Those of `builtOn` that will not land before it: they were skipped, or are no part of this run. */
+/** The stories in a task's base that will not land before it, because they were skipped or are no part of this run. */
 export function lostLayers(state: RunState, task: Task): string[] {
   const unlanded = builtOn(state, task);
   if (unlanded.length === 0) return [];
@@ -94,7 +94,10 @@ export function isSameStack(one: Layer[], other: Layer[]): boolean {
   return one.length === other.length && one.every(({ snapshot }) => other.some((each) => each.snapshot === snapshot));
 }
 
-/** Whether an attempt that cannot be put on its layers can do with the earlier versions of them that its task has. */
+/**
+ * When the newest work of its needs cannot be combined, an attempt may stay on its old base if that has some version of
+ * each of them.
+ */
 export function mayStayOnBase({ base }: Task, { on = [], sheds }: AttemptStart): boolean {
   const hasVersionOf = ({ task, snapshot }: Layer): boolean =>
     base?.on.some((own) => own.task === task && (!own.unchecked || own.snapshot === snapshot)) ?? false;

@@ -20,7 +20,7 @@ export function runSpending(state: RunState, moment: Moment): Spending {
   return { ...withLive(state, moment, state.spent), ms: moment.elapsed };
 }
 
-/** `spent` and what the running attempts, all or one task's, have added to it. */
+/** Adds to `spent` what the running attempts have used so far. With `task`, only that task's attempts count. */
 export function withLive(state: RunState, moment: Moment, spent: Spending, task?: Task): Spending {
   const total = { ...spent };
   for (const attempt of state.running) {
@@ -34,7 +34,7 @@ export function withLive(state: RunState, moment: Moment, spent: Spending, task?
   return total;
 }
 
-/** With `share`, the cap of which that much is used. */
+/** The cap that the run has reached, if any. With `share`, a cap counts as reached once that share of it is spent. */
 export function runCapReached(state: RunState, moment: Moment, share = 1): Cap | undefined {
   const spent = runSpending(state, moment);
   return capReached(state.settings.budget, { ...spent, ms: spent.ms - runWaited(state, moment.elapsed) }, share);

@@ -39,7 +39,7 @@ function owedRepair(earlier: Task, rules: StepRule[]): CarriedOver['repairing'] 
     const rule = rules.find(({ id }) => id === step.rule.id);
     if (by === undefined || !rule) continue;
     const { failure = '', merge, evidence } = step;
-    // Its own repair may have another name in the new loop.
+    // The step's own repair may have another name in the new loop, so that name is not carried over.
     if (by === step.rule.repair && rule.repair !== undefined) return { step: rule.id, failure, merge, evidence };
     if (by !== step.rule.repair && rules.some(({ id }) => id === by)) return { step: rule.id, failure, merge, by };
   }

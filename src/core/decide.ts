@@ -69,7 +69,7 @@ export function decide(state: RunState, moment: Moment): Decision {
     }
   }
 
-  // What is prepared may make a more urgent step ready, so jobs are handed out only after it.
+  // Judging a condition or asking a question may make a more urgent step ready, so jobs are handed out only afterwards.
   if (decision.prepare.length === 0) decision.start = fillJobs(state, candidates);
   const running = [...state.running];
   const working = running.some((attempt) => !isScript(state, attempt)) || decision.start.length > 0;
@@ -96,7 +96,7 @@ function spends(state: RunState, attempt: AttemptStart): boolean {
 function mustStop(state: RunState, attempt: Attempt, moment: Moment, outOfBudget: boolean): boolean {
   const task = taskOf(state, attempt.task);
   if (state.halt?.kind === 'stopped' || task.takenOver || task.overtaken.includes(attempt.id)) return true;
-  // Its verdict still counts, as the user may free the task again.
+  // The attempt is stopped but not overtaken: its outcome still counts, as the user may release the task again.
   if (task.plan.hold || task.plan.skip !== undefined) return true;
   return spends(state, attempt) && (outOfBudget || storyCapReached(state, task, moment) !== undefined);
 }
@@ -123,8 +123,8 @@ function fillJobs(state: RunState, candidates: Candidate[]): AttemptStart[] {
 }
 
 /**
- * A landing never waits for a job. It keeps one only for the stories that it is about to free,
- * or so that with a single job each story starts on the one before.
+ * A landing never waits for a job. It occupies one only if other stories wait for it, so that the job is theirs next,
+ * or if the run has a single job, so that each story starts on top of the one before.
  */
 function holdsJob(state: RunState, attempt: AttemptStart & Pick<Attempt, 'jobFreedAt'>): boolean {
   if (attempt.jobFreedAt !== undefined && state.settings.jobs > 1) return false;
@@ -165,7 +165,7 @@ function describeAttempt(state: RunState, id: number, { task, step, agent, on }:
     fresh: step.opensRound || step.rule.retry === 'fresh',
     judges: next.kind === 'judge' ? next.of : undefined,
     byHand: next.kind === 'judge by hand' || undefined,
-    // A merge stands on a base of its own, which only its landing moves.
+    // A task that merges a branch has a special base, which only its landing may move.
     catchUp: task.stale && step.rule.role !== 'triage' && task.plan.pull?.kind !== 'merge' ? true : undefined,
     moves: beginsOnNewestCode(task, step) || undefined,
     on: on.length > 0 ? on : undefined,

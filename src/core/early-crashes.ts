@@ -3,8 +3,8 @@ import { limitedName } from './routes.ts';
 import { type Attempt, type RunState, stepOf, taskOf } from './state.ts';
 import { lastAttempt, moveTo } from './step-state.ts';
 
-// The adapters know the usual errors of an account. This is the net for the others: an agent that keeps crashing in the
-// same way before it has done anything, whatever the story, would otherwise use up every story's attempts in seconds.
+// The adapters recognise the usual account errors, and this file catches the rest. An agent that crashes in the same
+// way for every story, before it has done anything, would otherwise use up all their attempts in seconds.
 
 /** Pauses the run if this outcome shows that the fault is the agent's and no story's. Returns whether it is. */
 export function pauseForEarlyCrashes(state: RunState, attempt: Attempt, outcome: Outcome): boolean {
@@ -29,7 +29,10 @@ export function pauseForEarlyCrashes(state: RunState, attempt: Attempt, outcome:
   return true;
 }
 
-/** Stories that start together may all meet one passing fault, so one of them must have met it again. */
+/**
+ * Stories that start together may all hit the same brief fault. It counts as general only once one of them has hit it
+ * twice.
+ */
 function looksGeneral(attempts: Attempt[]): boolean {
   const tasks = new Set(attempts.map(({ task }) => task)).size;
   return tasks > 1 && attempts.length > tasks;
@@ -39,7 +42,7 @@ function looksGeneral(attempts: Attempt[]): boolean {
 function refundAttempt(state: RunState, attempt: Attempt): void {
   const task = taskOf(state, attempt.task);
   const step = stepOf(task, attempt.step);
-  // A call that has parked has told its script so.
+  // A script has already been told that its parked call failed, so that cannot be taken back.
   if (!state.open.has(task) || step.rule.role === 'triage') return;
   step.used = Math.max(0, step.used - 1);
   step.judged--;

@@ -45,19 +45,19 @@ export interface AttemptStart {
   continues?: number;
   /** The step's last attempt, however it ended. */
   previous?: number;
-  /** It opens a round of the step, or the step starts afresh each time. */
+  /** It is the first attempt since the step got a new set of attempts, or the step starts afresh every time. */
   fresh: boolean;
-  /** That attempt's agent did the work, and only the gate is left. */
+  /** The earlier attempt whose agent did the work. This one only runs the gate on it. */
   judges?: number;
   /** A person did the work, and only the gate is left. */
   byHand?: boolean;
-  /** The task has been set aside or is new, so any work that it has should first be put on the run's tip. */
+  /** The task is new or has been parked, so any work that it has is first rebased on the run's tip. */
   catchUp?: boolean;
-  /** A story begins a step, and first catches up with what has landed and with its needs. */
+  /** A story is beginning a step, so its work is first rebased on what has landed and on its needs. */
   moves?: boolean;
   /** The unlanded work that goes on the tip, if the task is new or catches up. */
   on?: Layer[];
-  /** The stories in its base that will not land. None of their code may stay. */
+  /** The stories in its base that will not land. Their code is removed from the worktree before the attempt. */
   sheds?: string[];
 }
 
@@ -87,7 +87,7 @@ export interface ToolCallAsked {
   input: Json;
 }
 
-/** A request that names a `step` is for that step alone.  */
+/** A request that names a `step` is for that step alone. */
 interface Target {
   task: string;
   step?: string;
@@ -136,9 +136,9 @@ export type Event =
   | ({ type: 'attempt-ended' } & AttemptEnd)
   /** With no controller up, the run's clock went on for this long after the attempt's process had ended. */
   | { type: 'attempt-idled'; attempt: number; ms: number }
-  /** An attempt only waits for the project's checks now. */
+  /** The attempt is now only waiting for the project's checks, so another can have its job. */
   | { type: 'job-freed'; attempt: number }
-  /** The work that a review has before it, as a commit that other stories can be built on. */
+  /** The work that is being reviewed, as a commit that other stories can be built on. */
   | { type: 'work-offered'; attempt: number; snapshot: string }
   /** That work has passed the project's checks. */
   | { type: 'work-checked'; attempt: number; remarks?: Remark[] }

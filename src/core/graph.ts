@@ -37,15 +37,18 @@ export interface TaskPlan {
   number?: string;
   epic?: string;
   complexity?: Complexity;
-  /** Steps that were behind it when the run began, with any result that they gave. */
+  /** The steps that had passed already when the run began, with any result that they gave. */
   passed?: Record<string, { output?: Json; remarks?: Remark[] }>;
-  /** Set if it goes on from an earlier run's work: the steps that its status alone puts behind it. */
+  /**
+   * Set if it inherits an earlier run's work: the steps that count as passed by its status on the board alone, which is
+   * where it would start over.
+   */
   passedOnBoard?: TaskPlan['passed'];
   /** It was told to start over in an earlier run, which had yet to set its work aside. */
   startsOver?: boolean;
   /** The story as planned, if it joined the run later or has changed since. Otherwise the run's definition has it. */
   story?: PlannedText;
-  /** The fingerprint of the text that its work began from, while that is not the story's text any more. */
+  /** If the story's text has changed since its work began, the fingerprint of the earlier text. */
   workedFrom?: string;
   /** The step whose repair an earlier run had yet to finish, and why it was needed. */
   repairing?: { step: string; failure: string; merge?: Merge; by?: string; evidence?: Evidence };
@@ -56,11 +59,13 @@ export interface TaskPlan {
   hold?: Hold;
   /** Why it is shown and not run. */
   skip?: string;
-  /** The user has finished or dropped it themselves, so its epic does not lack it. */
+  /** The user has finished or dropped it themselves, so its epic counts as finished without it. */
   closed?: boolean;
   /** The commit that an earlier run landed and did not deliver. */
   commit?: string;
-  /** Those of `needs` that rest on the board's order alone. Only a story whose needs are to be inferred has this. */
+  /**
+   * The `needs` that come only from the order of the board. It is set only on a story whose needs are to be inferred.
+   */
   byOrder?: string[];
   /** What it is to do to a story that has landed. */
   change?: Change;
@@ -137,12 +142,12 @@ export interface EpicText {
   retrospective?: { key: string; open: boolean };
 }
 
-/** How a task stands by the user's board and epics now. `story` and `passed` are given only if they have changed. */
+/** What the user's board and epics now say about a task. `story` and `passed` are given only if they have changed. */
 export type Revision = Pick<TaskPlan, 'needs' | 'hold' | 'skip' | 'closed' | 'workedFrom' | 'story' | 'passed'>;
 
 /** What a landing ran into. */
 export interface Merge {
-  /** In conflict; none if the text merged and something else failed. */
+  /** The files in conflict. There are none if the merge was clean and something else failed. */
   files: string[];
   /** The tasks that landed while this one was in flight. */
   tasks: string[];
@@ -183,7 +188,7 @@ export function reachable(start: string, next: (id: string) => readonly string[]
   return found;
 }
 
-/** Turns each id's needs round, into who needs it. */
+/** Inverts a graph of needs: for each id, the ids that need it. */
 export function dependentsIn(graph: Iterable<readonly [string, readonly string[]]>): Map<string, string[]> {
   const entries = [...graph];
   const dependents = new Map(entries.map(([id]): [string, string[]] => [id, []]));

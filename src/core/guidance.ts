@@ -4,8 +4,8 @@ import type { StepIn, StepState } from './step-state.ts';
 const MOST_FAILURES = 3;
 
 /**
- * Takes a person's words for the step that they `named`, or else the first that is parked, and returns the steps
- * that can go on. One with a question of its own waits for its own answer.
+ * Records a person's answer for the step that they `named`, or else for the first parked step, and returns the steps
+ * that can go on. A step that has asked a question of its own keeps waiting for its own answer.
  */
 export function takeAnswer(task: Task, text: string, named?: StepState): StepIn<'parked'>[] {
   const [first, ...others] = stepsWith(task, 'parked').filter((step) => !named || step === named);
@@ -22,7 +22,10 @@ export function takeAnswer(task: Task, text: string, named?: StepState): StepIn<
   return first ? [first, ...others.filter((step) => !step.wants)] : [];
 }
 
-/** "That is fine, leave it" means nothing to a later session without the failures that the person was looking at. */
+/**
+ * Words the failures of a step as the question that a person is answering. Without them, an answer such as "that is
+ * fine, leave it" would mean nothing to a later session.
+ */
 function whyParked({ rule, used, reason }: StepIn<'parked'>): string | undefined {
   if (used < rule.attempts) return undefined;
   const found = reason.split('\n\n', MOST_FAILURES).map((each) => each.split('\n', 1)[0]?.slice(0, 400));

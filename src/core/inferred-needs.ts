@@ -42,7 +42,9 @@ export function keepLayersAsNeeds(state: RunState, task: Task): void {
     if (!transitiveNeeds(state, task.plan.key).has(key)) addNeed(state, task, key);
 }
 
-/** Returns whether the task has that need now. It gets none that is no part of the run, or that waits for it. */
+/**
+ * Returns whether the task now has that need. A need is refused if it is no part of the run, or would close a cycle.
+ */
 function addNeed(state: RunState, task: Task, key: string): boolean {
   if (!state.tasks.has(key) || key === task.plan.key || transitiveNeeds(state, key).has(task.plan.key)) return false;
   if (!task.needs.includes(key)) task.needs.push(key);

@@ -1,7 +1,7 @@
 import type { TaskPlan } from './graph.ts';
 import { type RunState, stepsWith, type Task } from './state.ts';
 
-/** The one task of a loop of `run` steps, or of a script. People know it by its title. */
+/** Whether this is the single task of a script, or of a loop of `run` steps. It is shown by its title, not its key. */
 export function isWholeRun({ key, kind }: Pick<TaskPlan, 'key' | 'kind'>): boolean {
   return kind === 'run' && /^run(-\d+)?$/.test(key);
 }

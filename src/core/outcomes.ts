@@ -40,7 +40,7 @@ export function endAttempt(state: RunState, end: AttemptEnd & { at: number }): v
   noteWeekly(state, attempt, end);
 
   const { outcome } = end;
-  // A landing that got through is a fact, whatever was asked for meanwhile.
+  // A commit that has landed cannot be called off, so this counts even if a request has overtaken the attempt.
   if (outcome.kind === 'passed' && step.rule.kind === 'land') {
     task.commit = outcome.commit;
     task.snapshot = undefined;
@@ -109,7 +109,7 @@ function onlyJudge({ id, judges, byHand }: Attempt): NextAttempt {
   return byHand ? { kind: 'judge by hand', after: id } : { kind: 'judge', of: judges ?? id, after: id };
 }
 
-/** For an attempt that ended before it did anything. */
+/** Repeats what this attempt was to do, since it ended before it did anything. */
 function asBefore({ judges, byHand, continues: after }: Attempt): NextAttempt {
   if (judges !== undefined) return { kind: 'judge', of: judges, after: after ?? judges };
   return { kind: byHand ? 'judge by hand' : 'work', after };
@@ -155,7 +155,8 @@ function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & {
   if (!repaired) {
     // A step that follows the review must not slip code past it.
     if (changedCode) for (const review of passedReviews(task)) reset(review);
-    // A stored run may hold a repair that nothing was waiting for, and it has to stay ready for the next failure.
+    // A stored run may hold a pass of a repair that no step was waiting for. A repair stays pending, ready for the next
+    // failure.
     if (step.rule.role === 'main') moveTo(step, { status: 'passed' });
     finishIfComplete(state, task);
     return;
@@ -168,7 +169,7 @@ function pass(state: RunState, task: Task, step: StepState, outcome: Outcome & {
   if (!onlyPaperwork) reopenReviews(task);
 }
 
-/** A repair may have made these untrue. Its own gate makes them again if they still hold. */
+/** A repair may have made these remarks untrue. Its own gate makes them again if they still hold. */
 function forgetRemarks({ steps }: Task, kinds: Remark['kind'][]): void {
   for (const step of steps.values()) step.remarks = step.remarks.filter(({ kind }) => !kinds.includes(kind));
 }
@@ -217,7 +218,7 @@ function rest(
   { resetsAt, modelOnly }: Outcome & { kind: 'usage limit' },
 ): void {
   if (!attempt.agent) return;
-  // A reset that has passed and did not help must not turn into a tight loop.
+  // If the reported reset time has passed and the limit still holds, the waits grow, so that this is no tight loop.
   const soonest = state.at + Math.min(SECOND * 2 ** step.setbacks.limit++, REST_WITHOUT_RESET_MS);
   const until = resetsAt === undefined ? state.at + REST_WITHOUT_RESET_MS : Math.max(resetsAt + SECOND, soonest);
   state.resting.set(limitedName(attempt.agent, modelOnly), until);

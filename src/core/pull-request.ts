@@ -41,7 +41,7 @@ export function applyPullEvent({ pull, at }: RunState, event: PullEvent): void {
   }
 }
 
-/** What the rest of the run means for its pull request. The event has yet to be folded in. */
+/** Updates the pull request's state for an event that is not about it. It is called before that event is folded in. */
 export function reopenPull(state: RunState, event: Stamped): void {
   if (event.type === 'task-added' && event.task.pull?.kind === 'ci') state.pull.rounds++;
   if (event.type === 'delivered' || event.type === 'resumed') state.pull.settled = false;

@@ -26,7 +26,7 @@ export function dueSteps(task: Task): StepIn<'pending'>[] {
   return [...due];
 }
 
-/** The task that a landing stands back for, as long as that one is still on its way to landing. */
+/** The task that this one lets land first, for as long as that task is still on its way to landing. */
 export function standsBackFor(state: RunState, task: Task): Task | undefined {
   const other = task.behind === undefined ? undefined : taskOf(state, task.behind);
   return other && isUnderWay(state, other) ? other : undefined;

@@ -108,14 +108,19 @@ function steer(state: RunState, task: Task, request: Extract<Request, { task: st
   }
 }
 
-/** A step that is over is done again, with those after it. Steps beside it go on. */
+/**
+ * Retries one step. If it is over, it is done again with the steps after it. Steps that run in parallel to it go on.
+ */
 function retryStep(state: RunState, task: Task, step: StepState): void {
   const stuck = stepAtWork(task, step);
   if (isOver(step)) startFrom(state, task, step.rule.id, fromStep(task, step.rule.id));
   free(state, task, stuck.status === 'parked' ? [stuck] : []);
 }
 
-/** Lets a task, and those built on it, go on without the stories under them that will not land. Their code is made to fit again. */
+/**
+ * Lets a task, and those built on it, go on without the needs that will not land. Each repeats the step that wrote its
+ * code.
+ */
 function shedLostLayers(state: RunState, retried: Task): void {
   if (lostLayers(state, retried).length === 0) return;
   for (const task of [retried, ...tasksBuiltOn(state, retried)]) {
@@ -127,7 +132,7 @@ function shedLostLayers(state: RunState, retried: Task): void {
   }
 }
 
-/** What was written and approved on top of a story's old work says nothing about the new. */
+/** When a story starts over, the stories built on its old work must be written and reviewed again. */
 function discardLayers(state: RunState, restarted: Task): void {
   const { key } = restarted.plan;
   for (const task of tasksBuiltOn(state, restarted)) {
@@ -192,7 +197,9 @@ function free(state: RunState, task: Task, steps = stepsWith(task, 'parked')): v
   state.open.add(task);
 }
 
-/** `undone` are the steps whose running attempts count for nothing now, if that is not all of them. */
+/**
+ * Makes a task go on from the step `from`. Its running attempts are overtaken: those of `undone`, or else all of them.
+ */
 function startFrom(state: RunState, task: Task, from: string, undone?: StepState[]): void {
   const helpers = [...task.steps.values()].filter((step) => step.rule.role !== 'main');
   overtake(state, task, undone && [...undone, ...helpers]);

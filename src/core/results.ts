@@ -17,7 +17,10 @@ function hasResult({ output }: StepState): boolean {
   return output !== undefined && output !== '';
 }
 
-/** What a command prints as it publishes a report does not stand for that report. */
+/**
+ * Whether a step's result replaces those of earlier steps. A command's printed text does not, as it may only have
+ * published a report.
+ */
 function supersedes(step: StepState): boolean {
   const isPrinted = step.rule.kind === 'command' && typeof step.output === 'string';
   return step.status === 'passed' && (hasResult(step) ? !isPrinted : step.rule.vouches);

@@ -93,7 +93,9 @@ function changeNeeds(task: Task, change: (needs: string[]) => string[]): void {
   task.needs = change(task.needs);
 }
 
-/** The run may have followed the user between a landing and the word of it. */
+/**
+ * The commit may have been replayed on the user's branch after it landed and before the attempt's end was journaled.
+ */
 export function noteLanded(state: RunState, task: Task): void {
   if (task.end?.kind !== 'done') return;
   task.commit &&= state.replayed.get(task.commit) ?? task.commit;
@@ -105,7 +107,7 @@ export function withdraw(state: RunState, { task: key, hold }: EventOf<'withdraw
   const task = taskOf(state, key);
   task.withdrawn = task.commit;
   task.commit = undefined;
-  // Its branch went when it landed.
+  // Its branch was deleted when it landed.
   task.branch = undefined;
   task.plan = { ...task.plan, hold };
   for (const step of task.steps.values()) if (step.rule.kind === 'land') reset(step);
@@ -163,7 +165,9 @@ export function keepOutdatedWork(task: Task): void {
   reopenReviews(task);
 }
 
-/** Whether an agent has worked on it since it last started over, in this run or in one that it took over from. */
+/**
+ * Whether an agent has worked on it since it last started over, in this run or in the one that it was inherited from.
+ */
 export function hasWork(task: Task): boolean {
   const isInherited = task.plan.passedOnBoard !== undefined && !task.startedOver;
   return isInherited || [...task.steps.values()].some(({ history }) => history.length > 0);
@@ -179,7 +183,9 @@ function reopen(state: RunState, task: Task): void {
   state.open.add(task);
 }
 
-/** A retrospective that was passed over, as its epic was unfinished, gets another turn once it has more to wait for. */
+/**
+ * A retrospective is passed over while its epic is unfinished. This opens it again once it has a new story to wait for.
+ */
 function reconsider(state: RunState): void {
   for (const task of state.tasks.values()) {
     const wasPassedOver = task.plan.kind === 'epic' && task.end?.kind === 'done' && !task.commit;

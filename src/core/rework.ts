@@ -3,7 +3,10 @@ import type { Task } from './state.ts';
 import { flowOf } from './state.ts';
 import type { StepState } from './step-state.ts';
 
-/** How finished work is mended: by a review's repair, after which that review runs again, or by doing a step again. */
+/**
+ * How finished work is corrected after a rejection: by a review's repair, after which that review runs again, or by
+ * doing a step again.
+ */
 export type Rework = { repair: string } | { redo: string };
 
 /** How to mend the work that led up to a step. Undefined if no agent has done any. */
@@ -18,7 +21,7 @@ export function reworkBefore(task: Task, id: string): Rework | undefined {
   return redo && { redo: redo.id };
 }
 
-/** The rework that a step is owed since a person rejected the work there and said why. */
+/** The correction that is due at a step where a person has rejected the work and said why. */
 export function owedRework(task: Task, step: StepState): Rework | undefined {
   return step.status === 'parked' && step.wants?.kind === 'rework' ? reworkBefore(task, step.rule.id) : undefined;
 }

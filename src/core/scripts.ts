@@ -19,9 +19,9 @@ export function isScript(state: RunState, attempt: AttemptStart): boolean {
 }
 
 /**
- * The open tasks, less the calls that may not start now. A running script first reads the journal and drops the calls
- * that it no longer makes, and says so by reporting progress. Calls start in the order in which they were made, so the
- * rest of a long queue is left out once `hasEnough`.
+ * The open tasks, without the calls that may not start now. A script that has just started first replays the journal
+ * and drops the calls that it no longer makes. Its calls wait until it has reported that, which puts it in `live`.
+ * Calls start in the order in which they were made, so the rest of a long queue is left out once `hasEnough`.
  */
 export function* tasksToConsider(state: RunState, { live }: Moment, hasEnough: () => boolean): Generator<Task> {
   const step = scriptStep(state);
@@ -58,7 +58,7 @@ export function hasOpenCalls(state: RunState): boolean {
 export function rerunScript(state: RunState, evenIfLanded: boolean): void {
   const { script } = state;
   if (!script || stepsWith(script, 'running').length > 0 || (script.end && !evenIfLanded)) return;
-  // It would fail in the same way if a failed call were the cause and gave the same answer.
+  // If a failed call made the script fail, replaying that call's answer would make it fail again.
   if (script.end || scriptStep(state)?.failure !== undefined) {
     retryFailedCalls(state);
     state.timers.clear();
@@ -80,7 +80,10 @@ function retryFailedCalls(state: RunState): void {
   }
 }
 
-/** A timer's place is after the attempts that have ended, and after the timers that ran out before it. */
+/**
+ * Gives a timer its place in the order of a script's answers: after the attempts that have ended, and before the next
+ * one to end. The fraction grows with each timer, which keeps timers in order among themselves.
+ */
 export function noteTimer({ timers, attempts, running }: RunState, timer: string): void {
   timers.set(timer, attempts.size - running.size + 1 - 1 / (timers.size + 2));
 }

@@ -39,13 +39,16 @@ export function repairableLanding(task: Task): StepState | undefined {
   return [...task.steps.values()].find(({ rule }) => rule.kind === 'land' && rule.repair !== undefined);
 }
 
-/** Before a step's pass is folded in: keeps what it needs to go on, should its checks fail after all. */
+/** Saves what a step needs in order to go on if its checks fail later. It is called before the pass resets the step. */
 export function noteUnchecked(task: Task, step: StepState): void {
   const { rule, used, session } = step;
   task.unchecked = { step: rule.id, used, session, served: servedBy(task, rule.id)?.rule.id };
 }
 
-/** Returns the step whose pass is taken back, which is then to be failed. */
+/**
+ * Cuts a review short. If the checks have failed, this returns the step that wrote the code, which the caller must then
+ * fail.
+ */
 export function sendBack(task: Task, review: StepState, outcome: SentBack): StepState | undefined {
   moveTo(review, { status: 'pending', next: { kind: 'work' } });
   review.session = undefined;

@@ -59,7 +59,10 @@ function whySkipped(step: StepState): string {
   return step.conditionHolds === false ? 'Its condition does not hold.' : 'A retry started from a later step.';
 }
 
-/** Each thing that a person must do for a task, also while other steps of it run. A failed call is its script's business. */
+/**
+ * Everything that a person must do for a task, even while other steps of it run. A failed call is not listed, as its
+ * script handles that.
+ */
 export function needsOf(state: RunState, task: Task, moment: Moment): Standing[] {
   if (task.end || task.takenOver) return [];
   const calls = waitingToolCalls(state).flatMap((call): Standing[] => {

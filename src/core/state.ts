@@ -41,9 +41,9 @@ export interface Task {
   branch?: string;
   commit?: string;
   delivered: boolean;
-  /** The commit that it had when it was withdrawn. */
+  /** Its landed commit, while that is withdrawn from the user's branch. */
   withdrawn?: string;
-  /** It does not go on while its old work has yet to be set aside. */
+  /** How often a person has had it start over. With `hasOldWork`, it waits until its old work has been set aside. */
   startedOver?: { times: number; hasOldWork: boolean };
   guidance: Guidance[];
   /** What a person gave when the commit-msg hook refused ours. */
@@ -52,9 +52,9 @@ export interface Task {
   takenOver: boolean;
   /** The step that the person named, when they last took it over. */
   takeoverStep?: string;
-  /** The task that its landing stands back for. */
+  /** The task that must land first, because it is resolving a conflict in the same files. */
   behind?: string;
-  /** It was set aside, so its worktree should catch up with the tip before it goes on. */
+  /** It is new or has been parked, so its work should be rebased on the tip before it goes on. */
   stale: boolean;
   /** Undefined until it has a worktree. */
   base?: Base;
@@ -68,7 +68,10 @@ export interface Task {
   refusedLayers?: Layer[];
   /** A person has let it go on without the stories in its base that will not land. */
   mayShed?: boolean;
-  /** The step that has passed but for the project's checks, as it stood, and the step that it was repairing. */
+  /**
+   * The step that has passed while its checks have not, with its state before the pass, and the step that it was
+   * repairing.
+   */
   unchecked?: Pick<StepState, 'used' | 'session'> & { step: string; served?: string };
   /** Attempts that a person's request has overtaken. They are stopped, and their verdicts count for nothing. */
   overtaken: number[];

@@ -10,7 +10,9 @@ export type NextAttempt =
   /** A person did the work, so only the gate is left. */
   | { kind: 'judge by hand'; after?: number };
 
-/** What a parked step needs from a person, other than another try. `rework` follows their own rejection. */
+/**
+ * What a parked step needs from a person, other than a retry. With `rework`, they have rejected the work and said why.
+ */
 export type Wanted = { kind: 'answer'; question: string } | { kind: 'commit message' | 'rework' };
 
 /** Where a step stands. `asking` and `parked` both wait for a person. */
@@ -44,7 +46,7 @@ interface StepRecord {
   agent?: string;
   /** Attempts in a row that ended with no verdict, by cause. */
   setbacks: { transient: number; interrupted: number; limit: number };
-  /** It asks again after a rework that changed no code. */
+  /** The work that it asks about is the same that a person has rejected, since the repair changed no code. */
   sameCode?: boolean;
   /** One of its attempts since it last passed has changed the code. */
   changedCode?: boolean;
@@ -86,7 +88,7 @@ export function repairOf({ rule, evidence, repairBy }: StepState): string | unde
   return evidence?.forRepair === '' ? undefined : (repairBy ?? rule.repair);
 }
 
-/** Whether it parked on a failure that never got its repair, as no attempt was left to follow one. */
+/** Whether it parked without a repair of its last failure, because it had no attempt left for afterwards. */
 export function missedItsRepair(step: StepState): boolean {
   return step.status === 'parked' && step.used >= step.rule.attempts && repairOf(step) !== undefined;
 }

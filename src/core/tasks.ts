@@ -84,7 +84,7 @@ export function park(state: RunState, task: Task, step: StepState, reason: strin
     return;
   }
   moveTo(step, { status: 'parked', reason, wants, next: nextAttemptOf(step) });
-  // Its script has been told that it failed, and has moved on.
+  // A call's script is told that it has failed and moves on, so the call does not wait for a person.
   if (task.plan.kind === 'call') state.open.delete(task);
 }
 

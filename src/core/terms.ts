@@ -81,7 +81,7 @@ export interface Remark {
 /** The part of a budget that an agent's usage is held to. */
 export type Allowance = Pick<Budget, 'usd' | 'tokens'>;
 
-/** Where the readers of a failure need other words than its reason. */
+/** Other texts for a failure than its reason, for the agents that are told of it. */
 export interface Evidence {
   /** For the step's repair. Empty if there is nothing to repair. */
   forRepair?: string;

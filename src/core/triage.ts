@@ -23,7 +23,7 @@ export function storiesToWaitFor(state: RunState, task: Task): Task[] {
   );
 }
 
-/** Triage can buy one more attempt and nothing else. Whatever is not on its list parks the story. */
+/** Triage can grant one more attempt and nothing else. Any answer that is not a known action parks the story. */
 export function applyTriage(state: RunState, task: Task, output: Json | undefined): void {
   const answer = (output ?? {}) as Answer;
   for (const step of task.steps.values()) {

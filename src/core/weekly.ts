@@ -30,7 +30,10 @@ export function weeklyUsages(state: RunState, { live, now }: Moment): Map<string
   return new Map([...usages].filter(([, usage]) => (usage?.resetsAt ?? Number.POSITIVE_INFINITY) > now));
 }
 
-/** The report of an attempt that was already running may be the older of the two. Within a week, usage only rises. */
+/**
+ * An attempt that was already running when `known` was reported may have the older figure. Within a week usage only
+ * rises, so the higher one is taken.
+ */
 function latest(known: Known | undefined, report: Known, { startedAt }: Attempt): Known {
   if (!known || startedAt > known.at) return report;
   const gap = (report.resetsAt ?? 0) - (known.resetsAt ?? 0);
@@ -45,7 +48,7 @@ export function agentsAtWeeklyBudget(state: RunState, moment: Moment): string[] 
   return [...weeklyUsages(state, moment)].flatMap(([name, usage]) => (usage && usage.percent >= weekly ? name : []));
 }
 
-/** Those of `atBudget` that a story or a call is kept from, as it has not worked with them yet. */
+/** The agents in `atBudget` that a story or a call may not use. It may go on with those that it has used already. */
 export function closedTo(state: RunState, task: Task, atBudget: string[]): string[] {
   if (task.plan.kind !== 'story' && task.plan.kind !== 'call') return [];
   return atBudget.filter((name) => !task.attempts.some((id) => attemptOf(state, id).agent?.name === name));

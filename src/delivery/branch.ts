@@ -29,7 +29,8 @@ export async function openBranchDelivery(
     const { branch } = journal.state.settings;
     const [user] = await Promise.all([
       branch === undefined ? undefined : branchTip(repo, branch),
-      // A look at the ignored files can be a long one, and this one is repeated every few seconds.
+      // Listing ignored files can be slow and this runs every few seconds, so it is done only for a run that carries
+      // some.
       existsSync(artifactCopies(workspace.run).tip) && followArtifacts(workspace),
     ]);
     if (user && branch !== undefined) {
@@ -61,7 +62,8 @@ export async function openBranchDelivery(
           `A story changed a file that had been edited meanwhile. That edit was kept, and the story's version is ${file}.`,
         );
       }
-      // Git would keep a board with the branch that has the code. One that it ignores is the same on all of them.
+      // A tracked board stays on the branch that has the code. An ignored one shows the stories as done on every
+      // branch.
       if (carriesBoard(workspace) && 'checkout' in user && user.checkout !== repo.top) {
         const text = `git ignores the sprint's files, so they show stories as done whose code is only on the branch ${user.branch}.`;
         const fix = journal.state.settings.pr

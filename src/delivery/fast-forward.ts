@@ -101,7 +101,7 @@ async function isMidOperation(checkout: string, gitDir: string): Promise<boolean
 
 async function dirtyAmong(checkout: string, changes: FileChange[]): Promise<Map<string, string>> {
   const paths = new Set(changes.map(({ path }) => path));
-  // Past a few hundred paths the command line is the limit, and a look at the whole tree costs no more.
+  // Several hundred paths would make the command line too long, and the status of the whole tree is then no slower.
   const entries = await statusOf(checkout, [], paths.size <= 200 ? [...paths] : []);
   const staged = await stagedAsDelivered(
     checkout,

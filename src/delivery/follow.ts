@@ -61,7 +61,10 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
   };
 }
 
-/** Only these are replayed. Merging the user's commits in would bring back what they have amended or reset away. */
+/**
+ * The landed commits that are not delivered. They are replayed rather than merged, since a merge would bring back what
+ * the user has amended or reset away.
+ */
 async function pendingCommits(
   { repo, landed, delivered }: Tip,
   theirs: string,

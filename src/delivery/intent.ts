@@ -58,7 +58,7 @@ export async function recoverDelivery(workspace: UsersProject): Promise<void> {
   const { checkout, gitDir, branch, from, to } = intent;
   const headOf = async (): Promise<string | undefined> =>
     existsSync(checkout) ? resolveCommit(checkout, 'HEAD') : undefined;
-  // Once the branch has moved, our merge is through with the index.
+  // Once the branch has moved, our merge has released the index, so a lock on it is someone else's.
   const names = ['HEAD.lock', 'ORIG_HEAD.lock', ...((await headOf()) === from ? ['index.lock'] : [])];
   const branchLock = join(workspace.repo.commonDir, 'refs', 'heads', `${branch}.lock`);
   await removeLocksLeftAt(intentFile(workspace), [...names.map((name) => join(gitDir, name)), branchLock]);

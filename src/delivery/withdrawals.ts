@@ -108,7 +108,7 @@ export async function holdBackDependents(workspace: Workspace, journal: Journal)
   }
 }
 
-/** A board that git tracks goes back and forth with the commits. One that it ignores has to be told. */
+/** A tracked board changes with the commits that are withdrawn or restored. An ignored one has to be edited. */
 function showOnIgnoredBoard(workspace: Workspace, event: Event, where: 'everywhere' | 'at the tip'): void {
   const { run, tracker } = workspace;
   if (!tracker || !carriesBoard(workspace) || (event.type !== 'withdrawn' && event.type !== 'restored')) return;

@@ -22,7 +22,10 @@ export async function followArtifacts(carrier: Carrier): Promise<void> {
   carryFiles({ base, from: run.projectDir, onto: tip }, await listIgnoredArtifacts(carrier, run.projectDir));
 }
 
-/** Returns what takes a task's ignored artifacts to the run's tip, in one go, so that no new story sees half of it. */
+/**
+ * Returns a function that copies a task's ignored artifacts to the run's tip. It is synchronous, so no new story sees
+ * half of them.
+ */
 export async function prepareToLandArtifacts(
   carrier: Carrier & Pick<Workspace, 'listings'>,
   worktree: Leased,

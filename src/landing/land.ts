@@ -37,7 +37,10 @@ export interface Landing {
   isStory: boolean;
   /** The work had code before a conflict was resolved, and must still have some. */
   mustKeepCode: boolean;
-  /** The last moment at which it can be called off, by throwing. The worktree then goes back as after a crash. */
+  /**
+   * Called just before the tip moves. Throwing calls the landing off, and the worktree is then restored as after a
+   * crash.
+   */
   confirm?(): Promise<void>;
   /** The story's gates have held it to its tasks, so none may be open. */
   mustFinishTasks?: boolean;

@@ -21,7 +21,7 @@ const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|mp[34]|wav|ogg)$/i;
  * without a word. A path that both have added is not listed: git sees that conflict itself.
  */
 export function numberClashes(added: string[], addedByOthers: string[]): { path: string; other: string }[] {
-  // Two titles of a slot are enough, since one of them differs from any given title.
+  // It is enough to keep two different titles for each number, since any given title differs from one of them.
   const taken = new Map<string, Numbered[]>();
   for (const other of addedByOthers.flatMap(numberedParts)) {
     const holders = taken.get(other.slot) ?? [];

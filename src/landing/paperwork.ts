@@ -18,7 +18,10 @@ export function digestOf(content: Buffer): string {
   return sha256(content.toString('latin1').replaceAll('\r', ''));
 }
 
-/** Puts the files in the worktree, if they are still as they were when the edit was worked out. Twice is as once. */
+/**
+ * Writes the files in the worktree, provided that they have not changed since the edit was worked out. It is safe to
+ * repeat.
+ */
 export function writePaperwork({ files }: Paperwork, { dir, projectDir }: Leased): void {
   for (const { path, before, content } of files) {
     const file = join(projectDir, path);
@@ -39,7 +42,10 @@ function isInside(dir: string, path: string): boolean {
   return `${realpathSync(path)}/`.startsWith(`${realpathSync(dir)}/`);
 }
 
-/** An agent has been at the files, to give them the form that the checks want. Nobody reviews that, so it may do no more. */
+/**
+ * An agent may reformat the files to satisfy the project's checks. Nobody reviews that, so its other changes are
+ * undone, and it may drop no words.
+ */
 export async function keepToPaperwork({ files }: Paperwork, workspace: Workspace, worktree: Leased): Promise<void> {
   const own = new Set(files.map(({ path }) => workspace.repo.prefix + path));
   const { changes } = await snapshot(workspace, worktree);

@@ -31,7 +31,7 @@ export async function settleLockfiles(
   return left;
 }
 
-/** For after an agent has resolved the manifests. */
+/** Settles the lockfiles that were left in conflict until an agent had resolved their manifests. */
 export async function settleWaitingLockfiles(
   workspace: Workspace,
   worktree: Leased,
@@ -57,7 +57,8 @@ async function settle(
   const conflicted = readIfPresent(file);
   if (!conflicted) return false;
   const { base } = worktree.record.lease;
-  // Starting from the tip's version, only a changed manifest brings the task's change back. An upgrade alone would be lost.
+  // Regenerating from the tip's lockfile brings back the task's change only if a manifest has it. An upgrade in the
+  // lockfile alone would be lost.
   const changed = splitNul(await git(worktree.dir, ['diff-index', '--cached', '--name-only', '-z', base, '--']));
   const ofTip = changed.some((each) => posix.basename(each) === manifest)
     ? await fileAt(worktree.dir, base, path)

@@ -24,7 +24,7 @@ export async function openTip(repo: Repository, run: string, owed: string[], pus
   const [landed, delivered] = [refs.get(names.landed), refs.get(names.delivered)];
   if (landed && delivered) return { repo, run, landed, delivered, queue: pLimit(1) };
 
-  // The refs go once a run is complete, or with a new clone.
+  // The refs are deleted once a run is complete, and a new clone does not have them.
   const head = pushed ?? (await headCommit(repo));
   const tip: Tip = { repo, run, landed: head, delivered: head, queue: pLimit(1) };
   if (owed.length === 0) await moveTip(tip, head, head);

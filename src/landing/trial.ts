@@ -87,7 +87,10 @@ export async function tryOnTip(
   };
 }
 
-/** Less what setup did to tracked files, such as rewriting a lockfile, where the task has left it at that. */
+/**
+ * A snapshot of the task's own work. Changes that setup made to tracked files, such as a rewritten lockfile, are undone
+ * unless the task has built on them.
+ */
 async function ownWork(workspace: Workspace, worktree: Leased): Promise<Snapshot> {
   const { base, setupTree = base } = worktree.record.lease;
   const [now, bySetup] = await Promise.all([
@@ -102,7 +105,9 @@ async function ownWork(workspace: Workspace, worktree: Leased): Promise<Snapshot
   return snapshot(workspace, worktree);
 }
 
-/** Ignored ones stay as the task has them, and are merged with the other ignored artifacts once it has landed. */
+/**
+ * The shared files that git tracks. Ignored ones are merged with the other ignored artifacts, once the task has landed.
+ */
 async function trackedSharedFiles(carrier: Carrier, worktree: Leased): Promise<SharedFile[]> {
   const { tracker } = carrier;
   if (!tracker) return [];
@@ -116,7 +121,10 @@ async function trackedSharedFiles(carrier: Carrier, worktree: Leased): Promise<S
     }));
 }
 
-/** Where each story's status lies in a file of its own, git would take an agent's edit of another's along. */
+/**
+ * If statuses are kept in the story files, git would merge an agent's edit of another story's status. The function
+ * returned puts those statuses back.
+ */
 function guardOtherStories(tracker: Tracker | undefined, { projectDir }: Leased, own: string | undefined): () => void {
   if (!tracker?.statusInStoryFile) return () => {};
   const before = tracker.read(projectDir).stories.filter(({ key }) => key !== own);

@@ -22,7 +22,7 @@ export function watchSpending({ dir, launch: { budget } }: Assignment, reader: S
   return () => {
     if (!budget) return false;
     const { usage } = reader.progress();
-    // The others look for themselves when they next use something.
+    // Only new usage of this attempt is worth a check. The other runners check whenever they use something.
     if (JSON.stringify(usage) === checked) return false;
     checked = JSON.stringify(usage);
     const { left = {}, shared = [] } = readRecord<SharedBudget>(budget.sharedFile) ?? {};

@@ -23,7 +23,10 @@ export function readExit(dir: string): ExitRecord | undefined {
   return readRecord(join(dir, ATTEMPT_FILES.exit));
 }
 
-/** A reader sees the old text or the new, also after a power cut. The runner is the only writer. */
+/**
+ * A reader sees the old text or the new, also after a power cut. Each file must have only one writer, as the temporary
+ * name is fixed.
+ */
 export function replaceFile(file: string, text: string): void {
   writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);

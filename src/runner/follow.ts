@@ -26,7 +26,7 @@ const REREAD_MS = 1000;
 export async function follow(dir: string, following: Following): Promise<ExitRecord | undefined> {
   await waitForRunner(dir, following);
   const record = readExit(dir);
-  // Only the mark is trusted: any pid from back then may be a stranger's by now.
+  // The processes are found by the mark in their environment, since a stored pid may belong to another process by now.
   if (!record && hasBegun(dir)) await endTree({ mark: readFileSync(join(dir, ATTEMPT_FILES.begun), 'utf8') });
   return record;
 }

@@ -10,7 +10,7 @@ export interface Screen {
 const FRAME_SIZE = 8 * 1024;
 const CTRL_C = 3;
 
-/** For a pane that an agent's own interface has. */
+/** Used when an agent's own interface draws in the pane. */
 export const NO_SCREEN: Screen = { show() {}, flush() {} };
 
 export function openScreen(): Screen {

@@ -11,8 +11,8 @@ import type { Leased, WorktreeRecord } from '../worktree/worktree.ts';
 import { recordFile } from '../worktree/worktree.ts';
 
 /**
- *  how an attempt's agent was set up, so that a person can openSession down in its place.
- * The worktree pool belongs to the controller, so a second process cannot work this out again.
+ * How an attempt's agent was set up, so that a person can take over its session. The worktree pool belongs to the
+ * controller, so a second process cannot work this out again.
  */
 export interface AgentSetup {
   agent: string;

@@ -10,7 +10,7 @@ export interface Remains {
 }
 
 export interface Guard {
-  /** Undefined once there is nothing left to see to. */
+  /** Says what to clean up if this process dies. Undefined means that there is nothing. */
   note(remains: Remains | undefined): void;
 }
 

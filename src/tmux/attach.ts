@@ -19,7 +19,7 @@ export async function attach(socket: string, titlePrefix = ''): Promise<void> {
   await execa('tmux', args, { env: tmuxEnvironment(), extendEnv: false, stdio: 'inherit', reject: false });
 }
 
-/** Those that are at work, oldest first; none if the server is not running. */
+/** The windows of the running attempts, oldest first. There are none if the server is not running. */
 export async function listWindows(socket: string): Promise<{ id: string; title: string }[]> {
   const list = ['list-windows', '-t', `=${SESSION}`, '-F', '#{window_id} #{window_name}'];
   const printed = await tmux(socket, list).catch(() => '');

@@ -1,6 +1,7 @@
 import { tmux } from './server.ts';
 
-// For a process that runs in a pane. If the server has gone, there is nothing to see and nobody there.
+// These functions are for a process that runs in a pane. If the server has gone, they report an empty screen and no key
+// press.
 
 export function readOwnScreen(): Promise<string> {
   return ask(['capture-pane', '-p', '-J', '-t', ownPane()]);

@@ -29,7 +29,7 @@ export async function isolatedWorktree(
   return leaseFor(workspace, leaseName(workspace.run.id, plan), () => base, setupForAgents(verifier, shell));
 }
 
-/** Brings all of a call's changes into the script's worktree, or none. Doing it again after a crash changes nothing. */
+/** Brings all of a call's changes into the script's worktree, or none. It is safe to repeat after a crash. */
 export function mergeBack(
   engine: Pick<Engine, 'workspace' | 'journal'>,
   plan: TaskPlan,

@@ -11,7 +11,7 @@ import { findAgentType } from './agent-type.ts';
 import { CALL_FLOWS } from './loop.ts';
 import type { Asked } from './sandbox/protocol.ts';
 
-/** `TaskPlan.call`. */
+/** What a script has asked for in one `agent()`. It is stored as `TaskPlan.call`. */
 export type Call = { prompt: string; schema?: Json; isolated?: boolean; agentType?: string; phase?: string };
 
 const LONGEST_TITLE = 80;
@@ -38,7 +38,7 @@ export async function planCall(
   const unknown = name === undefined ? [] : unknownAgents([{ name }], Object.keys(agents));
   if (unknown.length > 0) throw new UserError(unknown);
   const schema = given.schema ?? undefined;
-  // This throws for a schema that is none, before an agent is paid to fit it.
+  // This throws for an invalid schema, before an agent is paid to fit it.
   if (schema !== undefined) await validateJson(schema, null);
 
   const call: Call = { prompt, schema, isolated: isolation || type.isolated ? true : undefined, agentType };

@@ -19,9 +19,9 @@ export interface Host {
 
 interface Drive {
   host: Host;
-  /** What needs no agent, and so goes before any call's answer. */
+  /** Messages that wait for no agent. They are sent before any call's answer. */
   urgent: Message[];
-  /** By realm less one: the promise that each nested script's result goes to. */
+  /** The promise that waits for each nested script's result. Realm 1 is at index 0. */
   callers: Ticket[];
   calls: number;
 }

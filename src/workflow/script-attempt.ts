@@ -27,7 +27,7 @@ export async function attemptScript(engine: Engine, active: ActiveAttempt): Prom
   if (!worktreeOf(workspace, task)) warnOfLostWorktree(journal, task.plan.key);
   // If setup fails, that is the script's trouble, and not a null from each of its calls.
   const worktree = await worktreeFor(engine, task.plan, shellContext(workspace.tracker, active));
-  // Calls of an earlier attempt may have changed one.
+  // Calls of an earlier attempt may have changed an input.
   if (worktree.record.lease.inputs) await noteChangedInputs(engine, active.dir, worktree);
   await provideInputs(engine, worktree);
 

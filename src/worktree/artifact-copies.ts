@@ -20,8 +20,8 @@ export function carriesBoard({ run, tracker }: { run: RunPaths; tracker: Tracker
 }
 
 /**
- * What has once travelled as a file does so for the rest of the run, and is never committed, whatever a story does to
- * the ignore rules. The same holds for the folders that were ignored as a whole, whose paths end in a slash.
+ * The ignored artifacts that the run carries as copies. They are never committed, whatever a story does to the ignore
+ * rules. A folder that was ignored as a whole is listed with a slash at its end.
  */
 export function carriedPaths({ run }: { run: RunPaths }): string[] {
   const folders = readRecord<string[]>(foldersFile(run)) ?? [];

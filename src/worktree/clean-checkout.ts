@@ -29,7 +29,8 @@ export async function withCleanCheckout<Result>(
 export async function switchTo(checkout: Worktree, commit: string): Promise<void> {
   const { dir } = checkout;
   const attributes = await git(dir, ['diff-tree', '-r', 'HEAD', commit, '--', ':(glob)**/.gitattributes']);
-  // They decide how other files are written, and git would leave those that have not changed as they are.
+  // Attributes decide how files are checked out, and git rewrites only the files that differ. An empty index makes it
+  // rewrite all.
   if (attributes !== '') await git(dir, ['read-tree', '--empty']);
   await git(dir, ['checkout', '-q', '-f', '--detach', commit, '--']);
   await updateSubmodules(checkout, { force: true });

@@ -28,7 +28,7 @@ function markersIn(content: Buffer | undefined): number {
   return content?.includes(0) ? 0 : (content?.toString('latin1').match(MARKERS)?.length ?? 0);
 }
 
-/** Git's own way to say that a file's seven arrows are not its markers. */
+/** A `conflict-marker-size` above 7 is git's way to say that runs of seven `<` in a file are its content. */
 async function hasLongerMarkers(dir: string, path: string): Promise<boolean> {
   return Number((await git(dir, ['check-attr', '-z', 'conflict-marker-size', '--', path])).split('\0')[2]) > 7;
 }

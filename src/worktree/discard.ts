@@ -24,7 +24,7 @@ export function discardedWork(
   };
 }
 
-/** Sets a task's work aside, so that its next lease starts from the tip. Doing it twice is as doing it once. */
+/** Sets a task's work aside, so that its next lease starts from the tip. It is safe to repeat. */
 export async function discardWork(workspace: Workspace, name: string, time: number, upstream: Upstream): Promise<void> {
   const { repo, run, pool } = workspace;
   const { ref, folder } = discardedWork(workspace, name, time);

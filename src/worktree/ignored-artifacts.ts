@@ -12,10 +12,10 @@ import { artifactCopies, carriedPaths, listCopies } from './artifact-copies.ts';
 import { exactPattern } from './ignores.ts';
 import { baseCopies, type Leased } from './worktree.ts';
 
-// Git cannot carry artifacts that it ignores, so they take the same way as commits, but as files: from the user's
-// checkout to the run's tip, to a worktree, and back. Beside each hop lies a base copy, for a three-way merge.
+// Git cannot carry artifacts that it ignores, so they are copied along the way that commits take: from the user's
+// checkout to the run's tip, to a worktree, and back. Each such hop keeps a base copy, for a three-way merge.
 
-/** What is needed to carry them. */
+/** What is needed to carry ignored artifacts. */
 export interface Carrier {
   repo: Repository;
   run: RunPaths;
@@ -92,7 +92,7 @@ const foundEqual = new Map<string, string | undefined>();
 /** The coarsest clock of a file system: within it, a file can change again and keep its time. */
 const SETTLED_AFTER_MS = 2000;
 
-/** Takes what `from` has changed since `base` over to `onto`. Doing it twice is as doing it once. */
+/** Copies to `onto` what `from` has changed since `base`. It is safe to repeat. */
 export function carryFiles(hop: Hop, paths: string[], resolve: Resolver = () => undefined): void {
   for (const path of paths) {
     const [baseFile, fromFile] = [join(hop.base, path), join(hop.from, path)];
@@ -118,7 +118,7 @@ function stampOf(files: string[]): string | undefined {
   return stats.map((each) => `${each?.size} ${each?.mtimeMs} ${each?.ctimeMs}`).join();
 }
 
-/** First copies come by the hundred and replace nothing, so they are spared the flush. */
+/** A first copy replaces nothing and there may be hundreds, so only a replacement is written atomically. */
 function writeCopy(file: string, content: Buffer, replaces: boolean): void {
   if (replaces) {
     writeWhole(file, content);

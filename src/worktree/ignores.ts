@@ -4,7 +4,7 @@ import { carriedPaths } from './artifact-copies.ts';
 import type { Workspace } from './workspace.ts';
 import type { Leased, Worktree } from './worktree.ts';
 
-/** What tools drop wherever they run, and nobody means to commit. */
+/** Files that tools leave wherever they run, and that nobody means to commit. */
 const TOOL_CACHES = ['.DS_Store', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'];
 
 /** The ignore rules that hold in a worktree on top of the project's own. */

@@ -11,7 +11,10 @@ export const LARGE_FOLDER = 'large folder';
 const MOST_FILES = 500;
 const LARGEST_READ = 1024 * 1024;
 
-/** No source has these names. Other tools mark their folders themselves, and a `node_modules` with no mark is made by hand. */
+/**
+ * These names are always caches. Other caches are known by a file of `CACHE_MARKS` in them, so a hand-made
+ * `node_modules` is still listed.
+ */
 const CACHE = /(^|\/)(__pycache__\/|\.DS_Store|node_modules\/\.[^/]+\/?)$/;
 const CACHE_MARKS = [
   'CACHEDIR.TAG',

@@ -42,7 +42,9 @@ export async function isCommitted(top: string, commit: string, line: string): Pr
   return (await tryGit(top, ['grep', '-qF', '-f', '-', commit, '--'], { input: line })).ok;
 }
 
-/** The first and last lines of a private key are the same in all of them. */
+/**
+ * The line by which a secret is searched for. The first and last lines of a private key would match any other key too.
+ */
 export function longestLine(secret: string): string {
   return secret.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
 }

@@ -125,7 +125,7 @@ export function shelve(workspace: Workspace, worktree: Leased): Promise<void> {
   });
 }
 
-/** Makes the files uncommitted work on the base again, after a crash in a landing or a time on the shelf. */
+/** Turns the task's work back into uncommitted changes on its base, after `shelve` or after a crash in a landing. */
 export async function unshelve(workspace: Workspace, worktree: Leased, upstream: Upstream): Promise<void> {
   const { restore, shelved } = worktree.record.lease;
 
@@ -142,7 +142,10 @@ export function renameLease(pool: Pool, from: string, to: string): void {
   if (worktree) updateLease(worktree, { name: to });
 }
 
-/** For a task whose work has landed. */
+/**
+ * Deletes a task's branch and work ref, and returns its worktree to the pool. The work must have landed or been saved
+ * elsewhere.
+ */
 export async function release(pool: Pool, worktree: Leased): Promise<void> {
   const { name, run, branch, base } = worktree.record.lease;
   const refs = [workRef(run, name), ...(branch ? [`refs/heads/${branch}`] : [])];

@@ -59,7 +59,7 @@ function servesAnother(dir: string, { commonDir }: Repository): boolean {
     );
 }
 
-/** A project that was at this path before may have work there, and come back for it. */
+/** A pool folder that is not in use. A project that was at this path before may still have work in `dir`. */
 function vacant(dir: string, repo: Repository): string {
   return leasesIn(dir).length > 0 || servesAnother(dir, repo) ? `${dir}-${randomUUID().slice(0, 8)}` : dir;
 }

@@ -15,7 +15,10 @@ export interface Pool extends PoolFolder {
   worktrees: Worktree[];
   /** Git's bookkeeping of worktrees breaks under parallel changes. */
   queue: LimitFunction;
-  /** Worktrees on their way back, which are worth the wait: they have their dependencies installed. */
+  /**
+   * Worktrees that are being returned. Waiting for one is quicker than making a new one, as its dependencies are
+   * installed.
+   */
   returning: Set<Promise<unknown>>;
   /** The checkouts in which checks are running. */
   checking: Set<Worktree>;
@@ -89,7 +92,7 @@ export function forgetIfLost(pool: Pool, name: string): boolean {
   return held?.record.lease.setupTree !== undefined && forgetIfBroken(pool, held);
 }
 
-/** Never `git worktree prune`, which would also take the user's. */
+/** Deletes a worktree's folders by hand, because `git worktree prune` would remove the user's stale worktrees too. */
 export function erase(worktree: Worktree): void {
   for (const dir of [worktree.adminDir, worktree.dir, worktree.metaDir]) rmSync(dir, { recursive: true, force: true });
   worktree.record = {};

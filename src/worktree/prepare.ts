@@ -57,7 +57,7 @@ export async function removeUntracked({ dir }: Worktree, keep: string[]): Promis
   }
 }
 
-/** Undefined while a setup is under way, so that one which is cut off counts for nothing. */
+/** The record is cleared while a setup is under way, so that one which is cut off is not taken for finished. */
 export function recordSetup(worktree: Worktree, setup: SetupRecord | undefined): void {
   updateRecord(worktree, { setup });
 }

@@ -4,8 +4,9 @@ import { readRecord } from '../system/read-file.ts';
 import { writeRecord } from '../system/write-file.ts';
 import { sha256 } from '../text/hash.ts';
 
-// A command in another terminal lacks the run's environment, and must still know its secrets when it meets them.
-// So the controller leaves short digests of them. They lie beside the worktrees, since a run's folder may be shared.
+// A command in another terminal lacks the run's environment, but must still recognise the run's secrets in what a
+// person types. So the controller stores short salted digests of them. They lie beside the worktrees, since a run's
+// folder may be shared.
 
 interface Marks {
   salt: string;

@@ -27,7 +27,8 @@ export async function snapshot(workspace: Workspace, worktree: Leased): Promise<
     return [written, await changesBetween(dir, base, written)];
   }
   const links = await filledLinks(dir, worktree.record.lease.excluded);
-  // Without the link, they are files like any others.
+  // A link that is neither a submodule nor a repository hides ordinary files. Removing it from the index lets git stage
+  // them.
   const opened = links.filter(({ isDeclared, isRepository }) => !isDeclared && !isRepository);
   if (opened.length > 0)
     await gitOnPaths(
@@ -65,7 +66,10 @@ async function stageAll(worktree: Leased): Promise<string[]> {
   return [`git cannot record the worktree's files: ${added.error}`];
 }
 
-/** Ignore rules miss what an agent adds by force, and the stubs of a sandbox that is at work beside us. */
+/**
+ * Returns a test for added files that must not be committed. Ignore rules miss what an agent adds by force, and the
+ * stubs of a sandbox that is still running.
+ */
 export function isStray(workspace: Workspace, worktree: Leased): (change: FileChange) => boolean {
   const { repo, copied } = workspace;
   const carried = carriedPaths(workspace).map((path) => repo.prefix + path);
@@ -89,7 +93,7 @@ export async function undoChanges(worktree: Leased, tree: string, changes: FileC
 /** Gives the worktree the files of `commit`, and puts its branch there unless it is to be `detached`. */
 export async function checkOut(worktree: Leased, commit: string, { detached = false } = {}): Promise<void> {
   const branch = detached ? undefined : worktree.record.lease.branch;
-  // These outlive a forced checkout.
+  // A forced checkout would not end a rebase or a cherry-pick that is under way.
   for (const name of ['rebase-merge', 'rebase-apply', 'sequencer']) {
     rmSync(join(worktree.adminDir, name), { recursive: true, force: true });
   }
@@ -115,7 +119,7 @@ export async function restoreTree(worktree: Leased, { tree, lease }: Restore): P
   updateLease(worktree, { restore: undefined });
 }
 
-/** Has the worktree go back to this tree before its next use. */
+/** Marks the worktree to be restored to this tree before its next use. */
 export function restoreLater(worktree: Leased, tree: string): void {
   updateLease(worktree, { restore: { tree } });
 }

@@ -42,7 +42,7 @@ export interface Restore {
 
 /** The setup that last ran in a worktree. */
 export interface SetupRecord {
-  /** Of the commands, and of the manifests and lockfiles that they read. */
+  /** A digest of the commands, and of the manifests and lockfiles that they read. */
   fingerprint: string;
   /** The folders that it installed into, from the top. They are kept for as long as the fingerprint holds. */
   installed: string[];
@@ -50,7 +50,7 @@ export interface SetupRecord {
   repeatFrom: number;
   /** The untracked files that such commands wrote. If what prepares each tree writes them all too, they need not run. */
   built?: string[];
-  /** Of the names of the installed packages. Whoever installs or removes one by hand changes it. */
+  /** A digest of the names of the installed packages. It changes if someone installs or removes one by hand. */
   packages?: string;
   /** The commit that it ran on. */
   commit?: string;

@@ -83,7 +83,7 @@ function standingOnBoard(
   const { key, hold, skip, closed, workedFrom } = task.plan;
   const asItIs = { hold, skip, closed, workedFrom };
   const isSetAside = skip !== undefined || (hold !== undefined && (hold.code ?? 'status') === 'status');
-  // Its own landing says so, and may reach the board before the journal.
+  // The story's own landing sets it to done, and that can reach the board before the journal has the landing.
   if (story?.status === 'done' && stepsWith(task, 'running').some(({ rule }) => rule.kind === 'land')) return asItIs;
   if (!story) return { skip: 'You took it off your board.', closed: true, workedFrom };
   const youSet = `You set it to "${story.status}" on your board.`;
@@ -105,7 +105,7 @@ function standingOnBoard(
 function standingOfText({ definition }: Run, board: Board, task: Task): Omit<Revision, 'needs'> {
   const { key } = task.plan;
   const [was, planned] = [definition.stories[key], board.planned?.stories[key]];
-  // Text that has gone is a file that was moved or cleaned away, and says nothing new.
+  // An empty text means that the file was moved or cleaned away, not that the story has changed.
   const isChanged = planned && planned.text !== '' && fingerprint(planned.text) !== fingerprint(was?.text ?? '');
   const story = isChanged ? { ...planned, listing: task.plan.story?.listing } : undefined;
   const begunWith = hasWork(task) ? (task.plan.workedFrom ?? fingerprint(was?.text ?? '')) : undefined;

@@ -21,8 +21,8 @@ type Run = RunFacts & Pick<Engine, 'journal' | 'currentTip'>;
 const SETTLED_AFTER_MS = 150;
 
 /**
- * Returns what brings the run in line with the user's board and epics as they are now, committed or not.
- * While they are unchanged it costs a look at their times, so it is asked before every decision.
+ * Returns a function that brings the run in line with the user's board and epics, committed or not. While the files are
+ * unchanged it only reads their modification times, so it is called before every decision.
  */
 export function followUsersBoard(run: Run, replan: Replan): () => Promise<void> {
   const { workspace, state } = run;
@@ -85,7 +85,10 @@ function branchCommit({ workspace, state }: Run): Promise<string | undefined> {
   return resolveCommit(workspace.repo.top, branch === undefined ? 'HEAD' : `refs/heads/${branch}`);
 }
 
-/** All that a plan depends on. The run's own deliveries change the board too, and leave this as it is. */
+/**
+ * A summary of all that the plan depends on. The run's own deliveries change the board but not this, so they cause no
+ * new plan.
+ */
 function meaningOf(state: RunState, sprint: Sprint | undefined, planning: string): string {
   const hasLanded = (key = ''): boolean => state.tasks.get(key)?.end?.kind === 'done';
   return JSON.stringify([

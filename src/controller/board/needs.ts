@@ -21,7 +21,10 @@ export function needsByPlan(state: RunState, planned: Replanned | undefined): (t
   const graph = new Map(planned?.tasks.map(({ key, needs }) => [key, needs.filter((need) => state.tasks.has(need))]));
   const original = new Set(state.plan.tasks.map(({ key }) => key));
 
-  /** Its old needs may have been inferred, which a mere reading of the board must not undo. */
+  /**
+   * For a story that follows the board's order. Its old needs may have been inferred, so they are kept, and the order
+   * adds to them only if the stories around it have changed.
+   */
   function keepOrder({ plan: { key }, plannedNeeds }: Task, now: string[]): string[] {
     const waitsForIt = (need: string): boolean =>
       !now.includes(need) && reachable(need, (each) => graph.get(each) ?? []).has(key);

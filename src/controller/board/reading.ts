@@ -17,8 +17,8 @@ import { sprintAt } from './source.ts';
 type Run = RunFacts & Pick<Engine, 'currentTip'>;
 
 /**
- * What has landed is done, delivered or not, and what the user has taken back is not. A board that cannot be read is in
- * the middle of an edit or a merge.
+ * Reads the board as the run knows it to be: a landed story is done even if undelivered, and a withdrawn one is not.
+ * Undefined if the board cannot be read, as in the middle of an edit or a merge.
  */
 export function readSprint(state: RunState, tracker: Tracker, dir: string): Sprint | undefined {
   let sprint: Sprint;

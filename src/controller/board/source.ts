@@ -37,7 +37,10 @@ export function isGitAtWork({ gitDir }: Repository): boolean {
   return Date.now() - (statIfPresent(join(gitDir, 'index.lock'))?.mtimeMs ?? 0) < LONGEST_CHECKOUT_MS;
 }
 
-/** Another branch's board says nothing about this run. One that git ignores is the same on all of them. */
+/**
+ * Whether the user's checkout has this run's board, and not another branch's. A board that git ignores is the same on
+ * every branch.
+ */
 export async function showsOwnBoard({ workspace, definition, state }: RunFacts): Promise<boolean> {
   if (carriesBoard(workspace)) return true;
   const branch = await currentBranch(workspace.repo);

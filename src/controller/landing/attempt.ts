@@ -59,7 +59,7 @@ export async function attemptLanding(engine: LandingEngine, active: ActiveAttemp
     return queueLanding({ ...engine, ...own }, active, landing, shell, findings);
   }
 
-  // Every step of it was passed over, as a retrospective is when its epic is unfinished.
+  // There is nothing to land if all its steps were passed over, as with the retrospective of an unfinished epic.
   const hasEarlierWork = Object.keys(task.plan.passed ?? {}).length > 0;
   const didNothing =
     task.plan.kind !== 'story' && !hasEarlierWork && task.attempts.length === 1 && !worktreeOf(workspace, task);
@@ -101,7 +101,7 @@ async function landInTurn(
   shell: ShellContext,
   findings: Findings,
 ): Promise<Outcome> {
-  // A crash or a fault may have come between the commit's landing and the journal's word of it.
+  // An earlier try may have landed the commit, and then crashed or failed before that was journaled.
   const hasTriedBefore =
     adopted || task.attempts.some((id) => id !== attempt.id && state.attempts.get(id)?.step === attempt.step);
   const commit = hasTriedBefore ? await finishCutOffLanding(workspace, tip, landing) : undefined;

@@ -29,7 +29,10 @@ export async function landingMessage(
   return render(step.body, { ...(asText(variables, hidden) as object), summary: asCommitBody(summary, hidden) });
 }
 
-/** The template's own words may close an issue or skip CI. What agents and stories put into it may not. */
+/**
+ * Defuses the variables of a commit template. The template itself may close an issue or skip CI, but text from agents
+ * and stories may not.
+ */
 function asText(value: unknown, hidden: Private): unknown {
   if (typeof value === 'string') return safeCommitMessage(value, hidden);
   if (Array.isArray(value)) return value.map((item) => asText(item, hidden));

@@ -33,7 +33,10 @@ export async function preparePaperwork(
   return { worktree, workspace, verifier: { ...verifier, workspace } };
 }
 
-/** A run has found out beforehand that setup works. `add` has not, and must be of use in a project that is broken. */
+/**
+ * A run has checked beforehand that setup works. `storyloop add` has not, and must work in a broken project too, so it
+ * falls back to no setup.
+ */
 async function lease(
   engine: Pick<Engine, 'state' | 'verifier' | 'currentTip' | 'journal'>,
   plan: TaskPlan,

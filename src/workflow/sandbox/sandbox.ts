@@ -5,7 +5,10 @@ import { type Asked, SCRIPT_LIMITS, type Turn } from './protocol.ts';
 
 /** A thread that scripts run in, so that the controller can always end them. */
 export interface Sandbox {
-  /** Text in place of what was asked says why the script cannot go on. It rejects once `signal` is raised. */
+  /**
+   * Resolves to what the scripts have asked, or to a text that says why they cannot go on. It rejects once `signal` is
+   * raised.
+   */
   turn(turn: Turn): Promise<Asked[] | string>;
   close(): Promise<unknown>;
 }

@@ -13,7 +13,8 @@ parentPort?.on('message', ({ message, tokens }: Turn) => {
   current?.setTokens(JSON.stringify(tokens));
   if (started) current?.run(started);
   else current?.answer(JSON.stringify(message));
-  // A realm's timers are kept by the controller, so by then it has done all that it can.
+  // Only promises run inside a realm, as the controller keeps its timers. So by the next turn of the event loop the
+  // script has gone as far as it can.
   setImmediate(() => {
     const asked: Asked[] = JSON.parse(current?.take() ?? '[]');
     if (asked.some(({ type }) => type === 'end')) realms.delete(message.realm);
