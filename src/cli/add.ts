@@ -11,7 +11,7 @@ import { isOpen } from '../plan/standing.ts';
 import { UserError } from '../problem.ts';
 import { count, someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
-import { onInterrupt } from './conduct.ts';
+import { onInterrupt } from './control-run.ts';
 import type { DraftOptions } from './new-stories.ts';
 import { checkBeforeDrafting, flagsForRun, flagsForStep, openBacklog } from './new-stories.ts';
 import { forPerson, print, printerFor, printJson, tell } from './output.ts';
@@ -62,7 +62,7 @@ function questionFor(backlog: Backlog, { text, source }: Request, epic: string |
     title: 'add',
     input: { request: text, source, stories: shown },
     subject: text,
-    // The very stories that an earlier answer has become are no fault of it.
+    // If a kept answer has been added already, its own stories on the board must not make it fail as a duplicate.
     check: async (output, isKept) =>
       isKept && addedBefore(backlog, output as unknown as Draft)
         ? []

@@ -63,7 +63,7 @@ export default async function clean({ json }: { json?: boolean }): Promise<void>
   }
 }
 
-/** A journal that cannot be read may owe anything. */
+/** Whether the run has undelivered commits. A run whose journal cannot be read is taken to have some, and so is kept. */
 function owesWork(journal: string): boolean {
   try {
     return undelivered(readJournal(journal).state).length > 0;

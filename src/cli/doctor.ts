@@ -15,7 +15,7 @@ import { statusDisagreements } from '../tracker/disagreements.ts';
 import type { Baseline } from '../verify/verifier.ts';
 import { findCopiedFiles } from '../worktree/copied-files.ts';
 import { baselineProgress, describeBaseline } from './baseline.ts';
-import { onInterrupt } from './conduct.ts';
+import { onInterrupt } from './control-run.ts';
 import type { Output } from './output.ts';
 import { forPerson, print, printJson } from './output.ts';
 
@@ -107,7 +107,7 @@ async function tryChecks(ready: Ready, warnings: Problem[]): Promise<Baseline | 
   checkNoneInFlight(ready.earlierRuns);
   const { workspace, baseline } = await prepareRun(ready, {
     query: 'doctor',
-    // Whoever asks has often just changed something on the machine.
+    // A stored baseline is not reused, because people often run `doctor` just after changing something on the machine.
     baseline: { onCommand: baselineProgress(process.stderr), afresh: true },
     interrupt: onInterrupt(),
     tell: (warning) => warnings.push(warning),

@@ -38,12 +38,12 @@ function checkStep({ plan }: RunState, step: string): void {
 
 async function showCourse(run: RunPaths, options: Options, emit: (record: unknown) => void): Promise<void> {
   const show: Listener = (event, state) => {
-    const told = narrate(event, state);
+    const narration = narrate(event, state);
     const { task, step } = subjectOf(event, state);
-    if (!told || (options.step !== undefined && step !== options.step)) return;
+    if (!narration || (options.step !== undefined && step !== options.step)) return;
     const result = event.type === 'attempt-ended' && event.outcome.kind === 'passed' ? event.outcome.output : undefined;
-    if (options.json) emit({ at: event.at, type: event.type, task, step, text: told.text, result });
-    else print(timedLine(event, told));
+    if (options.json) emit({ at: event.at, type: event.type, task, step, text: narration.text, result });
+    else print(timedLine(event, narration));
   };
   const follower = followRun(run, show);
   while (options.follow && follower.isGoing() && !process.stdout.errored) await follower.advance(show);

@@ -13,10 +13,10 @@ import type { Ready } from '../launch/preflight.ts';
 import { reopenRun } from '../launch/reopen.ts';
 import { observe } from '../views/moment.ts';
 import { viewRun } from '../views/run-view.ts';
-import { conduct, onInterrupt, takeControl } from './conduct.ts';
+import { controlRun, onInterrupt, takeControl } from './control-run.ts';
 
 /** Makes a run of storyloop's own, which is not listed, and controls it to its end. */
-export async function conductOwnRun(
+export async function controlOwnRun(
   ready: Ready,
   purpose: Pick<Creation, 'query' | 'extra'>,
   checkOutput?: Engine['checkOutput'],
@@ -26,10 +26,10 @@ export async function conductOwnRun(
   const verifier = await prepareRun(ready, creation);
   const { workspace } = verifier;
   await beginRun(ready, workspace, creation);
-  return { run: workspace.run, state: await conductAndClear({ verifier, checkOutput }, unlock) };
+  return { run: workspace.run, state: await controlAndCleanUp({ verifier, checkOutput }, unlock) };
 }
 
-/** Goes on with one whose controller was killed. Its agents have outlived that, and may have finished since. */
+/** Resumes such a run after its controller was killed. Its agents kept running, and may have finished since. */
 export async function resumeOwnRun(
   { run, state, definition }: OwnRun,
   checkOutput?: Engine['checkOutput'],
@@ -41,15 +41,15 @@ export async function resumeOwnRun(
   if (undelivered(state).length === 0 && !(await resolveCommit(repo.top, landed)))
     await updateRefs(repo, { [landed]: definition.start, [delivered]: definition.start });
   const verifier = await reopenRun(repo, run, definition);
-  return conductAndClear({ verifier, checkOutput, request: { type: 'resumed' } }, unlock);
+  return controlAndCleanUp({ verifier, checkOutput, request: { type: 'resumed' } }, unlock);
 }
 
-async function conductAndClear(
+async function controlAndCleanUp(
   options: Pick<ControlOptions, 'verifier' | 'checkOutput' | 'request'>,
   unlock: () => void,
 ): Promise<RunState> {
   const { pool, run } = options.verifier.workspace;
-  const state = await conduct({ ...options, interrupt: onInterrupt() }, { json: true });
+  const state = await controlRun({ ...options, interrupt: onInterrupt() }, { json: true });
   await endQueries(pool, run.projectDir);
   unlock();
   return state;

@@ -10,7 +10,7 @@ import { preflight } from '../launch/preflight.ts';
 import { loadFrame } from '../loop/load.ts';
 import { UserError } from '../problem.ts';
 import { openTracker } from '../tracker/registry.ts';
-import { conductOwnRun, resumeOwnRun, whyUnfinished } from './own-run.ts';
+import { controlOwnRun, resumeOwnRun, whyUnfinished } from './own-run.ts';
 import type { QueryFlags } from './query.ts';
 
 const NAME = 'paperwork';
@@ -31,7 +31,7 @@ export async function landPaperwork(
   ready.project.tracker = openTracker({ ...layout, epicsFiles: [...new Set([...layout.epicsFiles, ...written])] });
   addPaperwork(ready, { key: 'plan', title: edit.message.split('\n')[0] ?? '' }, edit);
 
-  const { run, state } = await conductOwnRun(ready, { query: NAME });
+  const { run, state } = await controlOwnRun(ready, { query: NAME });
   if (isComplete(state)) return { commit: state.tasks.get('plan')?.commit };
   if (exitCodeOf(state) === 130) return { code: 130 };
   throw notLanded(run, state);

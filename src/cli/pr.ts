@@ -6,7 +6,7 @@ import { checkNoneInFlight, findEarlierRuns } from '../launch/earlier-runs.ts';
 import { preparePull } from '../launch/pull-afterwards.ts';
 import { pullNotices } from '../launch/pull-request.ts';
 import { UserError } from '../problem.ts';
-import { takeControl } from './conduct.ts';
+import { takeControl } from './control-run.ts';
 import { unfinishedRuns } from './current-runs.ts';
 import { tell } from './output.ts';
 import { type ResumeOptions, resumeRun } from './resume.ts';

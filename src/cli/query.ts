@@ -12,7 +12,7 @@ import type { Plan } from '../plan/plan.ts';
 import { plain } from '../text/plain.ts';
 import { formatDollars } from '../views/format.ts';
 import { printAside } from './output.ts';
-import { conductOwnRun, whyUnfinished } from './own-run.ts';
+import { controlOwnRun, whyUnfinished } from './own-run.ts';
 
 export type QueryFlags = Pick<RunFlags, 'agent' | 'budget' | 'goal' | 'note' | 'jobs'>;
 
@@ -33,7 +33,7 @@ export async function runQuery(
   const ready = await prepareQuery(step, { agent, budget, goal });
   ready.plan = plan;
   if (plan) ready.project.tracker = ready.project.board;
-  const { run, state } = await conductOwnRun(ready, { query: step.id, extra: { input } }, checkOutput);
+  const { run, state } = await controlOwnRun(ready, { query: step.id, extra: { input } }, checkOutput);
   const output = [...state.tasks.values()][0]?.steps.get(step.id)?.output;
   if (output === undefined) return { code: reportNoAnswer(run, state) };
   reportAnswer(state);

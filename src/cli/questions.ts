@@ -12,16 +12,16 @@ import { findOwnRuns, type OwnRun } from '../launch/own-runs.ts';
 import type { Ready } from '../launch/preflight.ts';
 import type { Step } from '../loop/loop.ts';
 import { sha256 } from '../text/hash.ts';
-import { onInterrupt } from './conduct.ts';
+import { onInterrupt } from './control-run.ts';
 import { forPerson, printAside } from './output.ts';
-import { conductOwnRun, resumeOwnRun } from './own-run.ts';
+import { controlOwnRun, resumeOwnRun } from './own-run.ts';
 import type { QueryFlags } from './query.ts';
 import { prepareQuery, reportAnswer, reportNoAnswer } from './query.ts';
 
 export interface Question {
   title: string;
   input: Json;
-  /** What makes it the same question as an earlier one, whose answer then does. */
+  /** What identifies the question. An earlier answer to a question with the same subject is reused. */
   subject: Json;
   /** What is wrong with an answer, beyond its schema. With `isKept`, it was given to an earlier command. */
   check(output: Json, isKept: boolean): Promise<string[]>;
@@ -65,7 +65,7 @@ export async function ask(
   const ready = await prepareToAsk(backlog, step, flags);
   ready.runPlan.tasks = ready.runPlan.tasks.flatMap((task) => tasks.map(({ key, title }) => ({ ...task, key, title })));
   const purpose = { query: step.id, extra: { questions: asked } };
-  const { run, state } = await conductOwnRun(ready, purpose, checkerOf(asked, questions));
+  const { run, state } = await controlOwnRun(ready, purpose, checkerOf(asked, questions));
   for (const [digest, output] of answersIn(state, asked, step.id)) answers.set(digest, output);
   if (answers.size < questions.size) return { code: reportNoAnswer(run, state) };
   reportAnswer(state);

@@ -25,7 +25,7 @@ import { checkUndoneNeeds, dropUndoneReworks } from '../launch/undone-needs.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { withholdToken } from '../pull/remote.ts';
-import { conduct, onInterrupt, reportDetached, reportEnd, takeControl } from './conduct.ts';
+import { controlRun, onInterrupt, reportDetached, reportEnd, takeControl } from './control-run.ts';
 import { unfinishedRuns } from './current-runs.ts';
 import type { Output } from './output.ts';
 import { tell } from './output.ts';
@@ -62,7 +62,8 @@ export async function resumeRun(
   if (definition.loop.pullSteps) await withholdToken(repo.top);
   const request: Request = { type: 'resumed', settings, edited };
 
-  // A controller that is up takes a pause back, new settings, or new comments. For anything else this would be a second controller.
+  // A running controller can be asked to end a pause, to take new settings, or to read new comments on its pull request.
+  // Any other resume goes on to `takeControl`, which refuses to start a second controller.
   const changesSomething =
     state.halt?.kind === 'paused' || ((Object.keys(settings).length > 0 || state.settings.pr) && !settings.branch);
   if (changesSomething && isLocked(run.writerLock) && (await sendRequest(run, request)))
@@ -70,7 +71,8 @@ export async function resumeRun(
 
   const unlock = await takeControl(repo);
   await getReady(repo, run, state, settings, definition);
-  if (!options.detach) return reportEnd(run, await takeUp(repo, run, { request, reading }, options), options);
+  if (!options.detach)
+    return reportEnd(run, await controlExistingRun(repo, run, { request, reading }, options), options);
   unlock();
   await detach(repo, run, request);
   return reportDetached(run, options);
@@ -116,7 +118,7 @@ async function openBranch(repo: Repository, run: RunPaths, name: string, pushed:
 }
 
 /** Controls a run that exists. The caller holds the repository's lock. */
-export async function takeUp(
+export async function controlExistingRun(
   repo: Repository,
   run: RunPaths,
   purpose: Pick<ControlOptions, 'request' | 'reading'>,
@@ -125,7 +127,7 @@ export async function takeUp(
 ): Promise<RunState> {
   const interrupt = onInterrupt();
   const verifier = await reopenRun(repo, run, readDefinition(run));
-  return conduct({ ...purpose, verifier, interrupt }, output, onStarted);
+  return controlRun({ ...purpose, verifier, interrupt }, output, onStarted);
 }
 
 async function resumeDetached(address: string): Promise<number> {
@@ -137,7 +139,7 @@ async function resumeDetached(address: string): Promise<number> {
     const run = runPaths(projectDir, id);
     const repo = await openRepository(projectDir);
     await takeControl(repo);
-    return reportEnd(run, await takeUp(repo, run, { request }, {}, () => answer([])), {});
+    return reportEnd(run, await controlExistingRun(repo, run, { request }, {}, () => answer([])), {});
   } catch (error) {
     answer(error instanceof UserError ? error.problems : [{ message: String(error), fix: 'storyloop resume' }]);
     throw error;

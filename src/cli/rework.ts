@@ -1,7 +1,7 @@
 import type { RunPaths } from '../journal/paths.ts';
 import { checkoutInputs } from '../launch/checkout-inputs.ts';
 import { joinRun, prepareRework } from '../launch/rework.ts';
-import { outliveTerminal } from './conduct.ts';
+import { outliveTerminal } from './control-run.ts';
 import { forPerson, print, printJson } from './output.ts';
 import { type RunOptions, start } from './run.ts';
 

@@ -14,7 +14,7 @@ import { findProjectDir } from '../tracker/find-layout.ts';
 import { hasFailures } from '../verify/known-failures.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { baselineProgress, describeBaseline } from './baseline.ts';
-import { conduct, onInterrupt, outliveTerminal, reportDetached, reportEnd, takeControl } from './conduct.ts';
+import { controlRun, onInterrupt, outliveTerminal, reportDetached, reportEnd, takeControl } from './control-run.ts';
 import type { Output } from './output.ts';
 import { forPerson, printerFor, printJson, tell } from './output.ts';
 import { finishCutOffPaperwork } from './paperwork.ts';
@@ -64,7 +64,7 @@ export async function start(
   if (!verifier) return 130;
   const { workspace } = verifier;
   if (!options.detach)
-    return reportEnd(workspace.run, await conduct({ verifier, interrupt: creation.interrupt }, options), options);
+    return reportEnd(workspace.run, await controlRun({ verifier, interrupt: creation.interrupt }, options), options);
   unlock();
   await detach(ready.repo, workspace.run);
   return reportDetached(workspace.run, options);

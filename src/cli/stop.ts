@@ -5,9 +5,9 @@ import { sendRequest } from '../journal/inbox.ts';
 import { findRun } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { isLocked } from '../lock.ts';
-import { reportEnd, takeControl } from './conduct.ts';
+import { reportEnd, takeControl } from './control-run.ts';
 import type { Output } from './output.ts';
-import { takeUp } from './resume.ts';
+import { controlExistingRun } from './resume.ts';
 
 export default async function stop(options: Output): Promise<void> {
   const run = findRun(process.cwd());
@@ -18,7 +18,7 @@ export default async function stop(options: Output): Promise<void> {
   if (!state.controllerEnded) {
     const repo = await openRepository(run.projectDir);
     await takeControl(repo);
-    state = await takeUp(repo, run, { request: { type: 'stopped' } }, options);
+    state = await controlExistingRun(repo, run, { request: { type: 'stopped' } }, options);
   }
   reportEnd(run, state, options);
 }

@@ -29,8 +29,8 @@ export async function showStory(word: string, { json, watch }: { json?: boolean;
   const isMoving = (): boolean => ['running', 'waiting'].includes(standingOf(state, task, follower.moment()).state);
   while (watch && follower.isGoing() && isMoving())
     await follower.advance((event) => {
-      const told = subjectOf(event, state).task === target.task && narrate(event, state);
-      if (told) printerFor({ json })(timedLine(event, told));
+      const narration = subjectOf(event, state).task === target.task && narrate(event, state);
+      if (narration) printerFor({ json })(timedLine(event, narration));
     });
   const view = viewTask(state, task, follower.moment());
   if (json) printJson({ run: run.id, ...view });

@@ -13,7 +13,7 @@ import { collecting } from '../launch/project.ts';
 import { reopenRun } from '../launch/reopen.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 
-/** Journals what the user has taken off their branch since the run's controller ended. One that is up does so itself. */
+/** Journals what the user has taken off their branch since the run's controller ended. A running controller does this itself. */
 export async function noteTakenBack(run: RunPaths): Promise<void> {
   const repo = await openRepository(run.projectDir);
   const unlockRepository = await collecting([], () => lockRepository(repo));
@@ -30,7 +30,7 @@ export async function noteTakenBack(run: RunPaths): Promise<void> {
     await noteWithdrawals(workspace, await openTip(repo, run.id, []), journal, theirs);
     await holdBackDependents(workspace, journal);
   } finally {
-    // No controller may follow to move them on, and `pr` would push what they still have.
+    // These refs still hold the commits that the user has removed. If they stayed, `pr` would push those.
     if (isReopened) await updateRefs(repo, { [landed]: undefined, [delivered]: undefined });
     journal.close();
     refreshStateDocument(run);

@@ -130,7 +130,7 @@ async function reportVerdict(run: RunPaths, task: string, attemptsBefore: number
   }
 }
 
-/** The command has died. Its session ends with it, as nobody would notice the person leave. */
+/** Runs after the `takeover` command has died. It ends the session and hands the task back, which nothing else would do. */
 async function clearUp(task: string, remains: Remains): Promise<number> {
   const run = findRun(process.cwd(), remains.run);
   if (stateOf(run).settings.pr) await withholdToken(run.projectDir);

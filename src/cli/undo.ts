@@ -1,6 +1,6 @@
 import { checkoutInputs } from '../launch/checkout-inputs.ts';
 import { prepareUndo, type UndoFlags } from '../launch/undo.ts';
-import { outliveTerminal } from './conduct.ts';
+import { outliveTerminal } from './control-run.ts';
 import { type RunOptions, start } from './run.ts';
 
 export default async function undo(story: string, options: UndoFlags & RunOptions): Promise<number> {

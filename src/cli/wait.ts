@@ -44,7 +44,7 @@ export default async function wait({ json, timeout, untilNeeded }: Options): Pro
       hasChanged = true;
     });
   }
-  // The summary tells of these too, so they are no news to a wait that follows a resume.
+  // This records the needs that the summary below shows, so that a wait after a resume does not report them as new.
   isNewlyNeeded();
   printStatus(follower, json);
   const { state } = follower;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { retrospect } from './retrospective.ts';
 import { review } from './review.ts';
-import { type Cue, hasScript, say } from './script.ts';
+import { type DemoStory, hasScript, say } from './script.ts';
 import { create, develop, fix } from './writing.ts';
 
 const STORY_STEPS = new Map([
@@ -22,12 +22,12 @@ await act(process.env.STORYLOOP_STEP ?? '', {
   storyFile: process.env.STORYLOOP_STORY_FILE ?? '',
 });
 
-async function act(step: string, cue: Cue): Promise<void> {
-  if (step === 'retro') return retrospect(cue.board, process.env.STORYLOOP_EPIC ?? '');
+async function act(step: string, story: DemoStory): Promise<void> {
+  if (step === 'retro') return retrospect(story.board, process.env.STORYLOOP_EPIC ?? '');
   const storyStep = STORY_STEPS.get(step);
-  if (storyStep && hasScript(cue.key)) return storyStep(cue);
+  if (storyStep && hasScript(story.key)) return storyStep(story);
 
-  const reason = `The demo agent has no script for the step "${step}" of "${cue.key}". Name a real agent with --agent.`;
+  const reason = `The demo agent has no script for the step "${step}" of "${story.key}". Name a real agent with --agent.`;
   await say(reason);
   if (process.env.STORYLOOP_TMP) writeFileSync(join(process.env.STORYLOOP_TMP, 'blocked.md'), `${reason}\n`);
 }

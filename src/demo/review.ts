@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { readStoryRecord } from '../bmad/story-record.ts';
-import { type Cue, edit, say, scriptPath, setStoryStatus } from './script.ts';
+import { type DemoStory, edit, say, scriptPath, setStoryStatus } from './script.ts';
 
 interface Probe {
   claim: string;
@@ -15,10 +15,10 @@ const HEADING = '### Review Findings';
 const VERDICTS = /\n### Verdicts\n\n(?:- (?:un)?met: .*\n)*/;
 
 /** The probes are prepared but the verdict is not: they run against the code in the worktree. */
-export async function review(cue: Cue): Promise<void> {
-  const { file, probes }: { file: string; probes: Probe[] } = await load(scriptPath(cue.key, 'review.js'));
+export async function review(story: DemoStory): Promise<void> {
+  const { file, probes }: { file: string; probes: Probe[] } = await load(scriptPath(story.key, 'review.js'));
   const code = await load(file);
-  const { criteria } = readStoryRecord(readFileSync(cue.storyFile, 'utf8'));
+  const { criteria } = readStoryRecord(readFileSync(story.storyFile, 'utf8'));
   const verdicts: string[] = [];
   let approved = true;
   for (const probe of probes) {
@@ -29,18 +29,18 @@ export async function review(cue: Cue): Promise<void> {
     if (criterion)
       verdicts.push(holds ? `- met: ${criterion}: ${claim}\n` : `- unmet: ${criterion}: ${probe.finding}\n`);
     if (holds) continue;
-    record(cue, `${probe.finding} [${file}]`, probe.minor === true);
+    record(story, `${probe.finding} [${file}]`, probe.minor === true);
     if (!probe.minor) approved = false;
   }
-  edit(cue.storyFile, (text) => `${text.replace(VERDICTS, '')}\n### Verdicts\n\n${verdicts.join('')}`);
-  await setStoryStatus(cue, approved ? 'done' : 'in-progress');
+  edit(story.storyFile, (text) => `${text.replace(VERDICTS, '')}\n### Verdicts\n\n${verdicts.join('')}`);
+  await setStoryStatus(story, approved ? 'done' : 'in-progress');
 }
 
 function load<Exports>(file: string): Promise<Exports> {
   return import(pathToFileURL(file).href);
 }
 
-function record({ storyFile }: Cue, finding: string, minor: boolean): void {
+function record({ storyFile }: DemoStory, finding: string, minor: boolean): void {
   const line = minor ? `- [x] [Review][Defer] ${finding}\n` : `- [ ] [Review][Patch] ${finding}\n`;
   const story = readFileSync(storyFile, 'utf8');
   if (story.includes(line)) return;

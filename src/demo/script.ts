@@ -6,7 +6,7 @@ import type { Status } from '../tracker/tracker.ts';
 /** Long enough to follow in a pane, short enough for the sprint to take about ten seconds. */
 const PAUSE_MS = 90;
 
-export interface Cue {
+export interface DemoStory {
   key: string;
   board: string;
   storyFile: string;
@@ -34,7 +34,7 @@ export function setBoardStatus(board: string, key: string, status: Status): void
   edit(board, (text) => text.replace(new RegExp(`^( +${key}: )\\S+`, 'm'), `$1${status}`));
 }
 
-export async function setStoryStatus({ key, board, storyFile }: Cue, status: Status): Promise<void> {
+export async function setStoryStatus({ key, board, storyFile }: DemoStory, status: Status): Promise<void> {
   edit(storyFile, (text) => text.replace(/^Status: .*/m, `Status: ${status}`));
   setBoardStatus(board, key, status);
   await say(`Set ${key} to ${status}.`);

@@ -15,7 +15,7 @@ export type Basis = Pick<Definition, 'loop' | 'note' | 'start' | 'inputs' | 'sto
 
 /**
  * The steps whose pass in an earlier run does not hold for a new one, each with the reason. The steps after them are
- * not listed. The work of a story or an epic is its own, so only a step file of the user's, or a named input, undoes it.
+ * not listed. A step of a story or an epic is repeated only if the user's file for it, or one of its `inputs`, has changed.
  */
 export async function changedSteps(
   repo: Repository,

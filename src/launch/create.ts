@@ -31,6 +31,7 @@ import { openWorkspace, type Workspace } from '../worktree/workspace.ts';
 import type { CheckoutInputs } from './checkout-inputs.ts';
 import { hashStepFiles } from './drift.ts';
 import type { EarlierRuns } from './earlier-runs.ts';
+import { forgetLandedLayers } from './earlier-work.ts';
 import { endQueries } from './end-queries.ts';
 import { inferStep } from './inference.ts';
 import { inherit, inheritArtifacts, inheritKeptArtifacts } from './inherit.ts';
@@ -38,7 +39,6 @@ import { keepInputs } from './inputs.ts';
 import type { Ready } from './preflight.ts';
 import { plannedEpics, plannedStories } from './replan.ts';
 import { changeCommand, changedStories } from './side-run.ts';
-import { forgetLandedLayers } from './take-over.ts';
 import { findWarnings } from './warnings.ts';
 
 export interface Creation {
@@ -79,7 +79,7 @@ export async function prepareRun(
   }
 }
 
-/** A run that was killed before it had a journal holds nothing that an earlier run does not hold too. */
+/** Deletes the runs that were killed before they had a journal. Any work in their refs is still held by an earlier run. */
 async function removeFalseStarts(repo: Repository, projectDir: string, earlierRuns: EarlierRuns): Promise<void> {
   for (const run of listRunFolders(projectDir).filter(
     ({ journal, attempts }) => !existsSync(journal) && !existsSync(attempts),

@@ -23,7 +23,7 @@ import { workRef } from '../worktree/worktree.ts';
 import type { Basis } from './changed-steps.ts';
 import { changedSteps } from './changed-steps.ts';
 import type { EarlierRun, EarlierRuns } from './earlier-runs.ts';
-import { changesOf, describeTakeOver, holderOf } from './take-over.ts';
+import { changesOf, describeEarlierWork, holderOf } from './earlier-work.ts';
 
 export interface Inheritance {
   /** The refs to set and to delete, once the new run exists. */
@@ -77,7 +77,7 @@ export async function inherit(
     );
     if (task.kind === 'run') inheritance.earlierChanges[task.key] = changesOf(holder, earlier, rules, repeated);
     inheritance.notes[task.key] = notesOf(holder, earlier, basis.loop);
-    inheritance.notices.push({ message: describeTakeOver(task, holder.run, earlier, changed), fix: '' });
+    inheritance.notices.push({ message: describeEarlierWork(task, holder.run, earlier, changed), fix: '' });
   }
   for (const { run, state } of earlierRuns.runs.filter((other) => other !== owing)) {
     if (!earlierRuns.refs.has(runRefs(run.id).landed) || undelivered(state).length === 0) continue;

@@ -13,7 +13,7 @@ export interface OwnRun {
   definition: Definition;
 }
 
-/** Older ones hold answers that have been used, or that the code has long left behind. */
+/** Older runs are not read, because their answers have been used or are out of date. */
 const MOST_READ = 20;
 
 /** The latest of those with this name, newest first. */

@@ -31,7 +31,7 @@ export interface PlannedPull {
   notices: Problem[];
 }
 
-/** The time keeps it apart from the branches of other people's runs, with no need of the network. */
+/** The name ends with the time, which keeps it apart from other people's branches without asking the remote. */
 export function branchFor({ title, tasks }: Pick<RunPlan, 'title' | 'tasks'>): string {
   const words =
     titleOf({ title, tasks })
@@ -112,7 +112,7 @@ function chooseBase(
   });
 }
 
-/** They are published with the run's work, since that is built on them. */
+/** Warns of the user's own commits that the base lacks. The run's work is built on them, so they are pushed with it. */
 async function noteOwnCommits({ top }: Repository, start: string, base: string): Promise<Problem[]> {
   const { out } = await tryGit(top, ['rev-list', '--count', start, `^refs/remotes/${base}`, '--']);
   if (!Number(out)) return [];

@@ -1,7 +1,7 @@
 import type { PlannedText, TaskPlan } from '../core/graph.ts';
 import { shellWord } from '../text/plain.ts';
 
-// What the definition of a run has from its tasks, if they are reworks or undos.
+// The parts of a run's definition that come from its tasks, when those are reworks or undos.
 
 export function changedStories(tasks: TaskPlan[]): Record<string, PlannedText> {
   return Object.fromEntries(tasks.flatMap(({ key, change, story }) => (change && story ? [[key, story]] : [])));

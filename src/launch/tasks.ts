@@ -31,7 +31,7 @@ export function unlinkedTasks(loop: Loop, flows: Flows, plan: Plan | undefined):
   const passed = passedByStatus(loop);
   const stories = open.map((story) => storyTask(story, passed.get(story.status) ?? [], keys, needed.has(story.key)));
   const active = new Set(stories.filter(({ skip }) => skip === undefined).map(({ epic }) => epic));
-  // The steps around the stories are for their sake.
+  // With no story to run, the steps before and after the stories are not run either.
   if (flows.story && active.size === 0) return stories;
   const epics = plan?.epics.filter(({ id }) => !flows.story || active.has(id)) ?? [];
   const alone = Object.keys(flows).filter((stage) => stage !== 'mend').length === 1;

@@ -59,7 +59,7 @@ export async function prepareUndo(cwd: string, word: string, flags: UndoFlags): 
   );
 }
 
-/** What git reverts is nobody's new code. A review counts as passed until an agent has changed something. */
+/** A plain revert adds no new code, so its reviews start as passed. They run only if an agent then changes something. */
 function reviewsIn(rules: StepRule[]): TaskPlan['passed'] {
   return Object.fromEntries(rules.filter(({ vouches }) => vouches).map(({ id }) => [id, {}]));
 }
@@ -95,7 +95,8 @@ function dependentsOf(target: PlannedStory, done: PlannedStory[], landings: Land
   const tasks = ownRun && unlessDamaged(() => readJournal(ownRun.journal).state.tasks);
   const needsOf = ({ key, needs, source }: PlannedStory): string[] => {
     if (source.kind !== 'order') return needs;
-    // Where a story declares nothing, the run that built both knows best. What landed earlier was built without it.
+    // The story declares no needs. If one run built both, that run's needs are used. Otherwise the board's order
+    // counts, but only for a story that landed after the target.
     const task = tasks?.get(key);
     const place = firstLanding(key, landings);
     return task?.commit ? task.needs : place >= 0 && place < landedAt ? needs : [];

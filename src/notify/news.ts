@@ -24,13 +24,13 @@ export interface News {
   next?: string;
 }
 
-export interface NewsDesk {
+export interface NewsTracker {
   on(event: Stamped): News[];
   atEnd(): News[];
 }
 
-/** Finds what is worth telling. Whatever holds as the controller starts was told by an earlier one. */
-export function openNewsDesk({ state, moment }: Source): NewsDesk {
+/** Finds the events worth a notification. What is already so when the controller starts has been sent by an earlier one. */
+export function trackNews({ state, moment }: Source): NewsTracker {
   const idOf = ({ step, toolCall }: TaskView): string => JSON.stringify([step, toolCall?.number]);
   const told = new Map([...state.open].map((task) => [task, viewNeeds(state, task, moment()).map(idOf)]));
   const limits = new Map<string, number | undefined>();

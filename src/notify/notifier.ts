@@ -5,7 +5,7 @@ import type { RunPaths } from '../journal/paths.ts';
 import type { OpenWatcher } from '../views/watcher.ts';
 import { send } from './channels.ts';
 import { compose } from './message.ts';
-import { type News, openNewsDesk } from './news.ts';
+import { type News, trackNews } from './news.ts';
 
 /** The most that notifiers can hold up the end of a run. */
 const PATIENCE_AT_END_MS = 4000;
@@ -21,16 +21,16 @@ interface Outbox {
 export function notifier(notifiers: Notifier[]): OpenWatcher {
   return (source) => {
     if (notifiers.length === 0) return {};
-    const desk = openNewsDesk(source);
+    const tracker = trackNews(source);
     const giveUp = new AbortController();
     const outboxes = notifiers.map((to, index) => openOutbox(source.run, to, index, giveUp.signal));
     const tell = (items: News[]): void => {
       for (const news of items) for (const outbox of outboxes) outbox.add(news);
     };
     return {
-      event: (event) => tell(desk.on(event)),
+      event: (event) => tell(tracker.on(event)),
       async close(): Promise<void> {
-        tell(desk.atEnd());
+        tell(tracker.atEnd());
         const timer = setTimeout(() => giveUp.abort(), PATIENCE_AT_END_MS);
         const failures = await Promise.all(outboxes.map((outbox) => outbox.drained()));
         clearTimeout(timer);

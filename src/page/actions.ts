@@ -10,7 +10,7 @@ import { whatComesOfAnswer } from '../views/answer.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { resume, rework, stop, undo } from './commands.ts';
-import type { Present } from './feed.ts';
+import type { CurrentRun } from './feed.ts';
 import type { Snapshot, Target } from './model.ts';
 
 const text = z.string().check(z.trim());
@@ -39,8 +39,8 @@ const ACTION = z.discriminatedUnion('type', [
 export type Action = z.infer<typeof ACTION>;
 
 /** Does what a person asked for on the page, and says what comes of it. */
-export async function act(present: Present, body: unknown): Promise<string> {
-  const { paths, state, snapshot } = present;
+export async function act(current: CurrentRun, body: unknown): Promise<string> {
+  const { paths, state, snapshot } = current;
   const { data: action } = ACTION.safeParse(body);
   if (!action) throw new UserError({ message: 'That is not something a run can be asked.', fix: 'Reload the page.' });
   // These are about a story on the branch, whichever run has landed it.
@@ -49,7 +49,7 @@ export async function act(present: Present, body: unknown): Promise<string> {
   if (!snapshot.run.steerable)
     throw new UserError({ message: 'Only the latest run can be steered.', fix: 'Open it from the top of the page.' });
   if (action.type === 'stopped') return stop(paths);
-  if (action.type === 'resumed') return resume(present, action.budget);
+  if (action.type === 'resumed') return resume(current, action.budget);
   if (action.type === 'paused') {
     await sendRequest(paths, action);
     return 'Running attempts will finish, and no more will start.';

@@ -11,11 +11,11 @@ import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { plain } from '../text/plain.ts';
 import { formatCap } from '../views/format.ts';
-import type { Present } from './feed.ts';
+import type { CurrentRun } from './feed.ts';
 
-// What may need a controller is done by the command of its name, since a controller must not live and die with the page.
+// Actions that may need a controller are done by running the CLI, so that the controller outlives the page's server.
 
-/** A controller that has journaled its end holds the run a moment longer. */
+/** A controller still holds the run's lock for a moment after it has journaled its end. A resume waits this long for it. */
 const LETS_GO_WITHIN_MS = 10_000;
 
 const stopping = new Set<string>();
@@ -34,9 +34,9 @@ export async function stop(run: RunPaths): Promise<string> {
   return 'The run has stopped, and its work is kept.';
 }
 
-export async function resume(present: Present, budget: string | undefined): Promise<string> {
-  const { paths, state } = present;
-  if (budget !== undefined) checkBudget(present, budget);
+export async function resume(current: CurrentRun, budget: string | undefined): Promise<string> {
+  const { paths, state } = current;
+  if (budget !== undefined) checkBudget(current, budget);
   const until = performance.now() + LETS_GO_WITHIN_MS;
   while (state.controllerEnded && isLocked(paths.writerLock) && performance.now() < until) await sleep(25);
   await command(paths, 'resume', '--detach', `--run=${paths.id}`, ...(budget ? [`--budget=${budget}`] : []));
@@ -56,7 +56,7 @@ export async function undo(run: RunPaths, story: string, dependents?: 'with-depe
 }
 
 /** With a budget that is used up already, the run would halt again before anyone saw it go. */
-function checkBudget({ state, moment, snapshot }: Present, typed: string): void {
+function checkBudget({ state, moment, snapshot }: CurrentRun, typed: string): void {
   const fix = `Give one such as ${snapshot.run.suggestedBudget ?? '20usd'}.`;
   if (typed === '') throw new UserError({ message: 'The run needs a new budget to go on.', fix });
   const budget = { ...state.settings.budget, ...parseBudgetFlags([typed], state.spent.tokens) };

@@ -1,7 +1,7 @@
 import { readReport } from '../report/read.ts';
 import { FILE_LIMIT, openChanges } from './changes.ts';
 import { readDetail, readTaskDetail, readVerdict, TEXT_LIMIT } from './detail.ts';
-import type { Present } from './feed.ts';
+import type { CurrentRun } from './feed.ts';
 import { pageDocument } from './html.ts';
 import type { AttemptDetail, Exported, TaskDetail } from './model.ts';
 import { redact } from './redact.ts';
@@ -12,15 +12,15 @@ const MOST_DETAIL_BYTES = 128 * 1024 * 1024;
 /** A prompt, a transcript, test output and a change. */
 const PARTS_OF_AN_ATTEMPT = 4;
 
-export async function exportPage(present: Present, withDetails: boolean): Promise<string> {
-  const { paths, state, snapshot } = present;
+export async function exportPage(current: CurrentRun, withDetails: boolean): Promise<string> {
+  const { paths, state, snapshot } = current;
   const at = Date.now();
-  if (withDetails) return pageDocument({ snapshot, resources: await readResources(present), withDetails, at }).html;
+  if (withDetails) return pageDocument({ snapshot, resources: await readResources(current), withDetails, at }).html;
   const verdicts = new Map([...state.attempts].map(([id, attempt]) => [attemptPath(id), readVerdict(paths, attempt)]));
   return pageDocument({ ...redact(snapshot, verdicts, paths.projectDir), withDetails, at }).html;
 }
 
-async function readResources({ paths, state, moment }: Present): Promise<Exported['resources']> {
+async function readResources({ paths, state, moment }: CurrentRun): Promise<Exported['resources']> {
   const [changes, report] = await Promise.all([openChanges(paths, state), readReport(paths, state, moment)]);
   const share = Math.floor(MOST_DETAIL_BYTES / (PARTS_OF_AN_ATTEMPT * state.attempts.size + state.tasks.size));
   const resources: Exported['resources'] = {};

@@ -14,10 +14,10 @@ import type { ViewMoment } from '../views/moment.ts';
 import { observe } from '../views/moment.ts';
 import { readLaterUndos } from '../views/undos.ts';
 import { emptyHistory, record } from './history.ts';
-import type { Snapshot, Surroundings } from './model.ts';
+import type { RunContext, Snapshot } from './model.ts';
 import { takeSnapshot } from './snapshot.ts';
 
-export interface Present {
+export interface CurrentRun {
   paths: RunPaths;
   state: RunState;
   moment: ViewMoment;
@@ -27,7 +27,7 @@ export interface Present {
 }
 
 /** Gives one run as it is now. Nothing is read unless someone asks, and asking is cheap while nothing happens. */
-export type Feed = () => Present;
+export type Feed = () => CurrentRun;
 
 /** How old a snapshot may be in what no event announces: clocks, live usage, a dead controller, a newer run. */
 const STALE_MS = 400;
@@ -39,21 +39,21 @@ export function openFeed(paths: RunPaths): Feed {
   const { state } = reading;
   const estimate = estimateOf(paths, state);
   const epics = readRecord<Pick<Definition, 'epics'>>(paths.definition)?.epics;
-  let present: Present | undefined;
+  let current: CurrentRun | undefined;
   let takenAt = 0;
   return () => {
     if (!existsSync(paths.journal)) throw runIsGone(paths.id);
     // The lock is looked at first: once it is free, the reading that follows has the controller's last word.
     const isHeld = isLocked(paths.writerLock);
     readOn(reading, listener);
-    if (present?.events === reading.lines && performance.now() - takenAt < STALE_MS) return present;
+    if (current?.events === reading.lines && performance.now() - takenAt < STALE_MS) return current;
     const moment = { ...observe(paths, state, isHeld && !state.controllerEnded), undos: readLaterUndos(paths) };
     const titles = Object.values({ ...epics, ...state.planned.epics }).map(({ id, title }) => [id, title]);
-    const around = { ...amongRuns(paths), estimate, epics: Object.fromEntries(titles) };
-    const snapshot = takeSnapshot({ paths, state, moment }, history, around);
-    present = { paths, state, moment, events: reading.lines, snapshot };
+    const context = { ...amongRuns(paths), estimate, epics: Object.fromEntries(titles) };
+    const snapshot = takeSnapshot({ paths, state, moment }, history, context);
+    current = { paths, state, moment, events: reading.lines, snapshot };
     takenAt = performance.now();
-    return present;
+    return current;
   };
 }
 
@@ -64,7 +64,7 @@ export function runIsGone(id: string): UserError {
   });
 }
 
-function amongRuns({ id, projectDir }: RunPaths): Pick<Surroundings, 'steerable' | 'newer'> {
+function amongRuns({ id, projectDir }: RunPaths): Pick<RunContext, 'steerable' | 'newer'> {
   const latest = listRuns(projectDir).at(-1)?.id;
   const steerable = currentRuns(projectDir).some((run) => run.id === id);
   return { steerable, newer: latest === id ? undefined : latest };

@@ -22,7 +22,7 @@ export interface PageRun
   extends Pick<RunView, 'title' | 'state' | 'reason' | 'next' | 'startedAt' | 'branch' | 'jobs' | 'usage' | 'budget'>,
     Pick<RunView, 'work' | 'resting' | 'weekly' | 'delivery' | 'pullRequest' | 'notices' | 'phase' | 'result'>,
     Pick<RunView, 'suggestedBudget'>,
-    Surroundings {
+    RunContext {
   id: string;
   project: string;
   tally: Tally;
@@ -37,7 +37,7 @@ export interface PageRun
 }
 
 /** What is known of a run from outside its journal. */
-export interface Surroundings {
+export interface RunContext {
   /** The commands that steer would reach this run. */
   steerable: boolean;
   /** The id of the latest run, if that is another. */

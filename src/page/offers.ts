@@ -11,7 +11,7 @@ import type { Offer, Steering, Target } from './model.ts';
 export function steeringOfNeed(state: RunState, need: TaskView): Steering {
   const task = taskOf(state, need.key);
   const step = task.steps.get(need.step ?? '');
-  // A command would name the step in just these cases.
+  // The target names a step only where the command line would name one too.
   const named = need.name === need.key || need.toolCall ? undefined : step?.rule.id;
   const target = { task: need.key, step: named, toolCall: need.toolCall?.number, seen: needId(state, need) };
   const name = named ? need.name : shortName(need);

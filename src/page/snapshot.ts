@@ -10,17 +10,17 @@ import type { ViewMoment } from '../views/moment.ts';
 import { heldUpBy, tally } from '../views/progress.ts';
 import { questionIn } from '../views/question.ts';
 import { type RunView, viewRun } from '../views/run-view.ts';
-import { isLeft, type TaskView } from '../views/task-view.ts';
+import { isOrphaned, type TaskView } from '../views/task-view.ts';
 import { nameOfCall } from './call-names.ts';
 import type { History } from './history.ts';
-import type { PageAttempt, PageNeed, PageTask, Snapshot, Surroundings } from './model.ts';
+import type { PageAttempt, PageNeed, PageTask, RunContext, Snapshot } from './model.ts';
 import { steeringOfNeed, steeringOfTask } from './offers.ts';
 
 /** Every figure in it is one that `src/views` has worked out, for the terminal too. */
 export function takeSnapshot(
   { paths, state, moment }: { paths: RunPaths; state: RunState; moment: ViewMoment },
   history: History,
-  around: Surroundings,
+  context: RunContext,
 ): Snapshot {
   const view = viewRun(state, moment);
   const { title, reason, next, startedAt, branch, jobs, usage, work, budget, resting, weekly, delivery, phase } = view;
@@ -31,7 +31,7 @@ export function takeSnapshot(
   const byKey = new Map([...view.stories, ...view.tasks].map((task) => [task.key, task]));
   return {
     run: {
-      ...{ id: paths.id, project: basename(paths.projectDir), state: view.state, controlled, needs, ...around },
+      ...{ id: paths.id, project: basename(paths.projectDir), state: view.state, controlled, needs, ...context },
       ...{ title, reason, next, startedAt, branch, jobs, usage, work, budget, resting, weekly, delivery, phase },
       tally: tally(state, view),
       stopping: controlled && state.halt?.kind === 'stopped',
@@ -119,5 +119,5 @@ function asOfNow(state: RunState, shown: PageAttempt, moment: ViewMoment): PageA
   if (shown.outcome !== 'running') return shown;
   const attempt = attemptOf(state, shown.id);
   const { ms, usage } = attemptSpending(attempt, moment);
-  return { ...shown, ms, usage, outcome: isLeft(attempt, moment) ? 'awaits resume' : 'running' };
+  return { ...shown, ms, usage, outcome: isOrphaned(attempt, moment) ? 'awaits resume' : 'running' };
 }

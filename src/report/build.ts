@@ -52,7 +52,7 @@ export function narrowReport(report: Report, keys: string[]): Report {
 function runNeeds(state: RunState, view: RunView): Need[] {
   const { delivery, reason, next, branch = 'a branch' } = view;
   const needs: Need[] = [];
-  // A run that only waits for its parked stories, or for its delivery, has those to speak for it.
+  // Parked stories and a blocked delivery have entries of their own, so the run needs none if it only waits for those.
   const isExplained = view.state === 'unfinished' && (view.needsYou.length > 0 || delivery !== undefined);
   if (next !== undefined && !isExplained)
     needs.push({ kind: 'run', headline: `The run is ${view.state}`, detail: reason.split('\n'), next });

@@ -88,7 +88,7 @@ function detailLines(task: TaskReport): string[] {
   ].filter(Boolean);
 }
 
-/** The story file's word, beside what git shows. */
+/** The dependencies that the story file names. If it names none, any manifest that the commit changes is pointed out. */
 function dependenciesLine({ dependencies, files }: TaskReport): string {
   const manifests = (files ?? []).filter(({ kind }) => kind === 'manifest').map(({ path }) => inlineCode(path));
   const changed = manifests.length > 0 && `It changes ${manifests.join(', ')}.`;

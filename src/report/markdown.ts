@@ -49,7 +49,7 @@ function instruction(line: string): string {
   return command ? joined(' ', inlineText(lead), inlineCode(command)) : inlineText(line);
 }
 
-/** What passed, and might not have if a person had watched. What many stories have in common is said once. */
+/** Remarks, decisions and new dependencies that a person may want to question. One that several stories share is listed once. */
 function worthALook({ stories, tasks }: Report): string[] {
   const found = new Map<string, string[]>();
   for (const task of [...stories, ...tasks]) {

@@ -63,13 +63,13 @@ export async function readReport(run: RunPaths, state: RunState, moment: ViewMom
   return buildReport(state, moment, records);
 }
 
-/** The commit that its landing made and checked. Put on top of the user's own, it has another id since. */
+/** The commit that its landing made and checked. `task.commit` differs if it was later rebased on the user's commits. */
 function landedAs(state: RunState, task: Task): string | undefined {
   const outcomes = task.attempts.map((id) => attemptOf(state, id).end?.outcome);
   return outcomes.flatMap((outcome) => (outcome?.kind === 'passed' && outcome.commit) || []).at(-1);
 }
 
-/** By id, those that git still has. */
+/** The tree and changed files of each commit, by id. Commits that git no longer has are left out. */
 async function readCommits(
   stored: Pick<Stored, 'repo' | 'tracker'>,
   ids: string[],
@@ -97,7 +97,7 @@ function linesOf(count: string | undefined): number | null {
   return count === '-' ? null : Number(count);
 }
 
-/** The story file as this run left it. The user's checkout may have a later one, which would be another run's word. */
+/** The story file as this run left it. The copy in the user's checkout is not used, as a later run may have changed it. */
 async function readStory(
   { run, state, repo, tracker }: Stored,
   task: Task,

@@ -54,7 +54,7 @@ export function readClock(run: RunPaths, state: RunState, now: number): ClockRea
   return { elapsed, idle: new Map(idle) };
 }
 
-/** For how long after `since` a process that is gone was at work. If it left no record, its last output tells. */
+/** How long a process that has ended worked after `since`. Without an exit record, the time of its last output is used. */
 function workedSince(dir: string, since: number): number {
   const exit = readRecord<Record<'startedAt' | 'endedAt' | 'awakeMs', number>>(join(dir, ATTEMPT_FILES.exit));
   if (!exit) return (statIfPresent(join(dir, ATTEMPT_FILES.output))?.mtimeMs ?? since) - since;

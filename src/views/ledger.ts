@@ -23,7 +23,7 @@ export interface Ledger {
 }
 
 const FAILURES = ['gate failed', 'crashed', 'timed out'];
-/** After any other end, an agent may never have had a reply from its model, and then has truly cost nothing. */
+/** The outcomes that prove that the model has replied. After any other, an attempt may really have cost nothing. */
 const AFTER_WORK = ['passed', 'gate failed', 'timed out', 'blocked'];
 
 export function ledgerOf(state: RunState, moment: Moment): Ledger {

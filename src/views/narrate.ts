@@ -17,23 +17,25 @@ import { labelOf, phaseOf } from './task-view.ts';
 import { describeToolCall } from './tool-call.ts';
 
 /** An event in a person's words. */
-export interface Told {
+export interface Narration {
   /** `routine` is left out where a live view shows it already. */
   tone: 'routine' | 'news' | 'good' | 'trouble' | 'needs you';
   text: string;
 }
 
-/** Before the name of its task is put in front. */
-type Said = Told & { step?: string };
+/** A narration that still lacks its task's name in front. With `step`, that step is named too. */
+type StepNarration = Narration & { step?: string };
 
-/** `state` has the event folded in. The cost does not depend on the size of the run. */
-export function narrate(event: Stamped, state: RunState): Told | undefined {
-  const told = describe(event, state);
-  if (!told) return undefined;
+/** `state` must have the event folded in already. This runs for every event, so it must not look at every task. */
+export function narrate(event: Stamped, state: RunState): Narration | undefined {
+  const narration = describe(event, state);
+  if (!narration) return undefined;
   const subject = subjectOf(event, state);
   const task = event.type === 'logged' ? undefined : state.tasks.get(subject.task ?? '');
-  const who = task ? whoOf(state, task, told.step ?? (event.type === 'attempt-ended' ? undefined : subject.step)) : '';
-  return { tone: told.tone, text: oneLine(`${who}${told.step === undefined ? '' : ':'} ${told.text}`) };
+  const who = task
+    ? whoOf(state, task, narration.step ?? (event.type === 'attempt-ended' ? undefined : subject.step))
+    : '';
+  return { tone: narration.tone, text: oneLine(`${who}${narration.step === undefined ? '' : ':'} ${narration.text}`) };
 }
 
 function whoOf(state: RunState, task: Task, step: string | undefined): string {
@@ -44,7 +46,7 @@ function whoOf(state: RunState, task: Task, step: string | undefined): string {
   return joined(' ', label, phase !== undefined && `(${clip(phase, 40)})`);
 }
 
-export function timedLine(event: Stamped, { text }: Told): string {
+export function timedLine(event: Stamped, { text }: Narration): string {
   return `${formatClock(event.at)}  ${text}`;
 }
 
@@ -56,7 +58,7 @@ export function subjectOf(event: Stamped, state: RunState): { task?: string; ste
   return { task: 'task' in event ? event.task : undefined, step: 'step' in event ? event.step : undefined };
 }
 
-function describe(event: Stamped, state: RunState): Said | undefined {
+function describe(event: Stamped, state: RunState): StepNarration | undefined {
   switch (event.type) {
     case 'run-started':
       return { tone: 'routine', text: `Run ${event.plan.id} started: ${clip(event.plan.title, 200)}` };
@@ -152,7 +154,7 @@ function describe(event: Stamped, state: RunState): Said | undefined {
   }
 }
 
-function describeRevision(state: RunState, task: Task): Said {
+function describeRevision(state: RunState, task: Task): StepNarration {
   const { hold, skip } = task.plan;
   if (skip !== undefined) return { tone: 'news', text: `skipped: ${gist(skip)}` };
   if (hold) return { tone: 'needs you', text: `parked: ${gist(hold.reason)}` };
@@ -172,11 +174,11 @@ export function oldWorkText({ task, ref, folder }: Event & { type: 'work-discard
   );
 }
 
-function describeEnd({ id, outcome, ms, usage }: AttemptEnd, state: RunState): Said {
+function describeEnd({ id, outcome, ms, usage }: AttemptEnd, state: RunState): StepNarration {
   const attempt = attemptOf(state, id);
   const task = taskOf(state, attempt.task);
   const step = stepOf(task, attempt.step);
-  const say = (tone: Told['tone'], text: string): Said => ({ tone, step: attempt.step, text });
+  const say = (tone: Narration['tone'], text: string): StepNarration => ({ tone, step: attempt.step, text });
   if (outcome.kind === 'passed' && step.rule.kind === 'land') {
     if (!outcome.commit) return { tone: 'routine', text: 'finished, with nothing to commit' };
     const spent = joined(', ', formatDuration(task.spent.ms), formatCost(task.spent));

@@ -48,7 +48,7 @@ export function parkedHeadline(state: RunState, task: TaskView): string {
   );
 }
 
-/** A question is given whole. Of a gate's evidence, each failure's first line is for people and the rest for the agent. */
+/** Why the task is parked. A failed gate gets one line for each failure, as the rest of its evidence is meant for the agent. */
 export function reasonLines(state: RunState, task: TaskView): string[] {
   if (task.toolCall) return describeToolCall(task.toolCall).split('\n');
   const step = taskOf(state, task.key).steps.get(task.step ?? '');

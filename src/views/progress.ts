@@ -18,7 +18,7 @@ export interface Tally {
   running: number;
   parked: number;
   skipped: number;
-  /** Until all that needs no person is over. Unknown until a story has finished. */
+  /** The estimated time until all work that needs no person is over. Undefined until a story has finished. */
   leftMs?: number;
 }
 
@@ -42,7 +42,7 @@ export function tally(state: RunState, view: RunView): Tally {
   };
 }
 
-/** A script that was skipped is not "done" by its calls. */
+/** A skipped script is counted as one task, since counting the calls that passed would make it look done. */
 function unitsOf({
   state,
   stories,

@@ -149,13 +149,16 @@ function overall(state: RunState, moment: ViewMoment, tasks: TaskView[], parked:
   return { state: 'unfinished', reason: reasons.join(' ').trim() || 'Work is ready to go on.', next: resume };
 }
 
-/** A cap to suggest, which is short to type. */
+/** Rounds a cap up to a figure that is short to type. */
 function roundedUp(cap: Cap, amount: number): number {
   const unit = { usd: 1, tokens: 10 ** Math.floor(Math.log10(Math.max(amount, 10)) - 1), ms: 60_000 }[cap];
   return Math.ceil(amount / unit) * unit;
 }
 
-/** What a list of the run's work shows. A loop with no stories is its steps, and is listed itself only for what they cannot say. */
+/**
+ * The items of a list of the run's work. A loop with no stories is listed step by step. Its own task is added only if it
+ * has a commit to show, or if it is unfinished although all its steps are over.
+ */
 export function workOf({ stories, tasks, steps }: RunView): TaskView[] {
   const hasOpenSteps = steps.some(({ state }) => state !== 'done' && state !== 'skipped');
   const addsToSteps = ({ state, commit }: TaskView): boolean =>

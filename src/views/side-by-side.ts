@@ -36,7 +36,7 @@ export function timeSaved(state: RunState): number {
   return Math.max(0, overlap - extra);
 }
 
-/** Landings and scripts wait for others while they run, and so does an attempt that has given up its job. */
+/** Leaves out time spent waiting for other work: all of a landing or a script, and an attempt after it has freed its job. */
 function workingTime(state: RunState, attempt: Attempt): number {
   const { startedAt, end, jobFreedAt = end?.at ?? 0 } = attempt;
   if (!end || !['agent', 'command'].includes(ruleOf(state, attempt).kind)) return 0;

@@ -87,7 +87,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
   const rest = isCut && `The whole list is in .storyloop/runs/${view.run}/state.md`;
   return joined('\n\n', ...sections, rest, closingLines(view));
 
-  /** A run with no stories has nothing else to show for itself; a passed-over retrospective is no news. */
+  /** Finished work that is no story is listed only in a run without stories, and only if something was attempted. */
   function isLoneWork({ key }: TaskView, { stories }: RunView): boolean {
     return stories.length === 0 && taskOf(state, key).attempts.length > 0;
   }

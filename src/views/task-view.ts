@@ -95,7 +95,7 @@ export function viewTask(
       activity: moment.live.get(attempt.id)?.activity,
     },
   };
-  if (standing.state !== 'running' || !attempt || !isLeft(attempt, moment)) return view;
+  if (standing.state !== 'running' || !attempt || !isOrphaned(attempt, moment)) return view;
   const reason = `Nothing is at work on ${attempt.step}. It goes on when the run is resumed.`;
   return { ...view, state: 'waiting', cause: 'halt', reason, attempt: undefined };
 }
@@ -108,8 +108,8 @@ function undoOf(state: RunState, { plan, commit, attempts }: Task, undos: Undo[]
   return undo && { run: undo.run, commit: undo.commit };
 }
 
-/** The journal has it as running, and neither a controller nor a process of its own is alive. */
-export function isLeft({ id }: Attempt, { controlled, idle }: ViewMoment): boolean {
+/** Whether the journal has the attempt as running although neither a controller nor a process of its own is alive. */
+export function isOrphaned({ id }: Attempt, { controlled, idle }: ViewMoment): boolean {
   return !controlled && idle?.has(id) === true;
 }
 
@@ -151,9 +151,12 @@ export function phaseOf({ call }: TaskPlan): string | undefined {
   return (call as { phase?: string } | undefined)?.phase;
 }
 
-/** A story may have had no tests at an early step and have them by its landing, which has the last word. A retrospective and a new board have no code to verify. */
+/**
+ * A story may gain tests after an early step, so once it has landed, only the landing can mark it as unverified.
+ * A retrospective and a new board are never marked so, as they have no code.
+ */
 function remarksOn(task: Task): Remark[] {
-  // What it deferred or left unverified went with its commit.
+  // The user has removed its commit, so the remarks on that commit no longer apply.
   if (isWithdrawn(task)) return [];
   const landing = stepsWith(task, 'passed').find((step) => step.rule.kind === 'land');
   const hasCode = task.plan.kind !== 'epic' && task.plan.flow !== PAPERWORK_FLOW;
@@ -169,23 +172,23 @@ function remarksOn(task: Task): Remark[] {
   return [...new Map(remarks.map((remark) => [remark.kind + remark.text, remark])).values()];
 }
 
-/** A call that has failed is its script's business. */
+/** A failed call needs no person, because its script handles the failure. */
 export function needsPerson({ state, kind, cause }: TaskView): boolean {
   return state === 'parked' && (kind !== 'call' || cause === 'approval');
 }
 
-/** For a line that only tells what happens, where nobody needs a call's key. */
+/** A task's name in a line of news. A call is named by its title alone, as nobody has to type its key there. */
 export function labelOf({ key, kind, title }: TaskPlan): string {
   return oneLine((kind === 'call' || isWholeRun({ key, kind })) && title ? clip(title, 60) : key);
 }
 
-/** A call's key says little without its title. */
+/** A task's name where a person may act on it. A call gets its key, to type, and its title, to recognise it by. */
 export function nameOf({ key, kind, title }: Pick<TaskView, 'key' | 'kind' | 'title'>): string {
   if (kind === 'step' || isWholeRun({ key, kind })) return clip(title, 60);
   return oneLine(kind === 'call' && title && title !== key ? `${key} ${clip(title, 60)}` : key);
 }
 
-/** The same for as long as a need lasts, and another when the same step needs a person again. */
+/** An id for one wait for a person. It is stable while the wait lasts, and differs when the same step waits again. */
 export function needId(state: RunState, { key, step, cause, toolCall }: TaskView): string {
   const task = taskOf(state, key);
   const flow = [...task.steps.values()].map(({ rule }) => rule);

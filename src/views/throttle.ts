@@ -4,7 +4,7 @@ export interface Throttled {
   cancel(): void;
 }
 
-/** After work that took a millisecond there is a rest of this many, so a large run costs no more of a core than a small one. */
+/** Milliseconds of pause for each millisecond of work, which keeps the work to about 1% of a core in a run of any size. */
 const REST_PER_MS = 100;
 const LONGEST_REST_MS = 10_000;
 
@@ -18,7 +18,7 @@ export function throttle(work: () => void, soonestMs: number): Throttled {
     work();
     const { user, system } = process.cpuUsage(before);
     const cost = (user + system) / 1000;
-    // One slow turn is a cold start; two in a row are the size of the work.
+    // The lower of the last two costs counts, because a single slow call is usually a cold start.
     restUntil = performance.now() + Math.min(Math.min(cost, lastCost) * REST_PER_MS, LONGEST_REST_MS);
     lastCost = cost;
   }

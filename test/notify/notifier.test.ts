@@ -5,16 +5,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openNewsDesk } from '../../src/notify/news.ts';
+import { trackNews } from '../../src/notify/news.ts';
 import { notifier } from '../../src/notify/notifier.ts';
 import { post } from '../../src/notify/webhook.ts';
 import { ACTS_ON_TERMINAL, HOSTILE, makeRun, stories, story } from '../views/runs.ts';
 
 function hear(run) {
   const heard = [];
-  const desk = openNewsDesk(run);
-  run.listeners = [(event) => heard.push(...desk.on(event).map((news) => news.event))];
-  return { heard, desk };
+  const tracker = trackNews(run);
+  run.listeners = [(event) => heard.push(...tracker.on(event).map((news) => news.event))];
+  return { heard, tracker };
 }
 
 function notify(run, notifiers) {
@@ -62,14 +62,14 @@ test('each kind of news is told once, and not again after a resume', () => {
   const second = hear(run);
   blockDelivery();
   run.emit({ type: 'controller-ended' });
-  expect(second.desk.atEnd()).toEqual([]);
+  expect(second.tracker.atEnd()).toEqual([]);
   run.step('1-3-story', 'dev', limit);
   expect(second.heard).toEqual([]);
   run.emit({ type: 'retried', task: '1-1-story' });
   run.ask('1-1-story', 'Why?');
   run.step('1-3-story', 'dev', { ...limit, resetsAt: 3e12 });
   expect(second.heard).toEqual(['parked', 'usage-limit']);
-  expect(second.desk.atEnd()).toMatchObject([{ event: 'ended', next: 'storyloop report' }]);
+  expect(second.tracker.atEnd()).toMatchObject([{ event: 'ended', next: 'storyloop report' }]);
 });
 
 test("a webhook has each service's fields, with no mention or markup", async () => {
@@ -173,9 +173,9 @@ test('a busy webhook gets the message again after the wait that it asks for, and
 
 test('each step that needs a person is told of, and a tool call with its input', () => {
   const run = makeRun([{ key: 'run', kind: 'run', title: 'outage', flow: 'incident', needs: [] }]);
-  const desk = openNewsDesk(run);
+  const tracker = trackNews(run);
   const heard = [];
-  run.listeners = [(event) => heard.push(...desk.on(event).map(({ detail, next }) => [detail, next]))];
+  run.listeners = [(event) => heard.push(...tracker.on(event).map(({ detail, next }) => [detail, next]))];
   const attempt = run.start('run', 'cause');
   run.emit({ type: 'approval-asked', task: 'run', step: 'go', question: 'Go on?' });
   run.step('run', 'impact', { kind: 'blocked', reason: 'Which shop?' });

@@ -104,7 +104,7 @@ test('a story that a later run has undone is not shown as plainly landed, unless
   const moment = { ...run.moment(), undos: undosIn(undo.state) };
   const report = buildReport(run.state, moment, new Map());
   expect(reportMarkdown(report)).toMatch(
-    /\| Landed as 3abcdef, and undone in run 2 by 3abcdef \|.*\| Landed as 6abcdef on main \|/s,
+    /\| Landed as 2abcdef, and undone in run 2 by 2abcdef \|.*\| Landed as 5abcdef on main \|/s,
   );
   expect(report.needsYou).toEqual([]);
   expect(summaryText(run.state, moment)).toMatch(/1-1-a \(undone in run 2\)\n.*1-2-b\n/);

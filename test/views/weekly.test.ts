@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseBudgetFlags } from '../../src/config/flags.ts';
-import { openNewsDesk } from '../../src/notify/news.ts';
+import { trackNews } from '../../src/notify/news.ts';
 import { viewRun } from '../../src/views/run-view.ts';
 import { summaryText } from '../../src/views/summary.ts';
 import { frame, survey } from '../../src/views/terminal/frame.ts';
@@ -8,9 +8,9 @@ import { makeRun, stories } from './runs.ts';
 
 function afterOneStory(flags) {
   const run = makeRun(stories(2), { budget: parseBudgetFlags(flags) });
-  const desk = openNewsDesk(run);
+  const tracker = trackNews(run);
   const news = [];
-  run.listeners.push((event) => news.push(...desk.on(event)));
+  run.listeners.push((event) => news.push(...tracker.on(event)));
   const id = run.start('1-1-story', 'dev');
   run.emit({ type: 'attempt-ended', id, outcome: { kind: 'passed' }, ms: 0, weekly: { percent: 83, resetsAt: 4e12 } });
   run.land('1-1-story');

@@ -85,7 +85,7 @@ export function ActionButton({ onPress, disabled, primary, title, children }: Ac
   useFocusKept(button);
   const click = ({ detail: clicks }: MouseEvent): void => {
     if (disabled || clicks > 1) return;
-    // A key has no clicks, and the focus does not slide from one button to another.
+    // A press by keyboard has `clicks` 0. It is always meant, as the focus stays on its button when the layout moves.
     if (isSeen || clicks === 0) onPress();
     else say('That button had only just come under the pointer, so nothing was done.');
   };

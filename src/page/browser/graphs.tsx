@@ -19,7 +19,7 @@ export function Graphs({ snapshot }: { snapshot: Snapshot }): VNode {
   const { run } = snapshot;
   const { unit } = run.tally;
   const name = NAMES[unit];
-  // A script is its run, and the heading says how that stands.
+  // The script's own task gets no node, because the page's heading already shows its state.
   const tasks = snapshot.tasks.filter(({ kind }) => unit !== 'call' || kind === 'call');
   const [only] = tasks;
   const small = tasks.length <= MOST_IN_ONE_GRAPH;

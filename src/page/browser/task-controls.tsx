@@ -67,7 +67,7 @@ function Controls(props: { steering: Steering; isNeed: boolean; text: string; se
     const aside = words && !sendsWords ? 'What you typed was not sent, and is kept.' : undefined;
     if ((await ask(action, aside)) && sendsWords) setText('');
   };
-  // A button is another button once it is for another need, and has to be seen again.
+  // The key includes the need, so a button for a new need is mounted anew and ignores clicks for its first moment.
   const button = (
     label: string,
     action: Action | undefined,

@@ -33,7 +33,7 @@ export const OUTCOME_TONES: Record<PageAttempt['outcome'], Tone> = {
   'awaits resume': 'waiting',
 };
 
-/** A call that failed is its script's affair, and waits for nobody. */
+/** A failed call is not shown as parked, because its script handles the failure and no person has to. */
 export function toneOf(task: PageTask): Tone {
   return task.kind === 'call' && task.cause === 'failure' ? 'failed' : task.state;
 }

@@ -13,7 +13,7 @@ import { builtOnText, labelOf, phaseOf } from '../task-view.ts';
 import { cell, type Look, type Span } from './style.ts';
 
 const LOOKS: (Look | undefined)[] = ['bold', 'cyan', undefined, undefined, undefined];
-/** Of the width, the most that a name may take. */
+/** The largest share of the terminal's width that a task's name may take. */
 const NAME_SHARE = 0.28;
 const WIDEST_CELL = 14;
 

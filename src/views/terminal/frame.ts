@@ -14,7 +14,7 @@ import { nameOf } from '../task-view.ts';
 import { activeLines } from './active.ts';
 import type { Span } from './style.ts';
 
-/** The part of a frame that takes a look at every task. It changes with events, not with the clock. */
+/** The data of a frame that is costly to work out, as it reads every task. It is reused from one tick to the next. */
 export interface Survey {
   at: number;
   view: RunView;
@@ -41,7 +41,7 @@ export function survey(state: RunState, moment: ViewMoment): Survey {
   };
 }
 
-/** At most `rows` lines. When they run short, what needs a person and what is running share them. */
+/** Gives at most `rows` lines. If they are too few, the running attempts and the parked tasks are both cut short. */
 export function frame(
   state: RunState,
   surveyed: Survey,

@@ -1,6 +1,6 @@
 import { wrap } from '../../text/width.ts';
 import { formatClock } from '../format.ts';
-import { narrate, type Told } from '../narrate.ts';
+import { type Narration, narrate } from '../narrate.ts';
 import { throttle } from '../throttle.ts';
 import type { Source, Watcher } from '../watcher.ts';
 import { frame, survey } from './frame.ts';
@@ -9,9 +9,9 @@ import { paint, type Span } from './style.ts';
 
 const SOONEST_MS = 80;
 const TICK_MS = 1000;
-/** Waits end and estimates age with no event to say so. */
+/** A survey is redone after this long even without an event, because waits expire and estimates go out of date. */
 const SURVEY_KEEPS_MS = 10_000;
-const MARKS: Record<Told['tone'], Span> = {
+const MARKS: Record<Narration['tone'], Span> = {
   routine: [' '],
   news: ['·', 'cyan'],
   good: ['✓', 'green'],
@@ -19,7 +19,7 @@ const MARKS: Record<Told['tone'], Span> = {
   'needs you': ['!', 'red'],
 };
 
-/** An event only notes that there is something to draw, and a tick looks only at what is running. */
+/** Keeps a frame up to date at the foot of the terminal. Drawing is throttled, so events never wait for it. */
 export function liveView(stream: NodeJS.WriteStream, { state, moment }: Source): Watcher {
   const colour = !process.env.NO_COLOR;
   const above: string[] = [];
@@ -53,8 +53,9 @@ export function liveView(stream: NodeJS.WriteStream, { state, moment }: Source):
   draw();
   return {
     event(event): void {
-      const told = narrate(event, state);
-      if (told && told.tone !== 'routine') above.push(...newsLines(event.at, told, stream.columns || 80, colour));
+      const narration = narrate(event, state);
+      if (narration && narration.tone !== 'routine')
+        above.push(...newsLines(event.at, narration, stream.columns || 80, colour));
       isStale = true;
       if (event.type === 'controller-ended') close();
       else drawing.request();
@@ -63,8 +64,8 @@ export function liveView(stream: NodeJS.WriteStream, { state, moment }: Source):
   };
 }
 
-/** Wrapped between words, under its own start. */
-function newsLines(at: number, { tone, text }: Told, columns: number, colour: boolean): string[] {
+/** Wraps the text between words, and indents the further lines past the time and the mark. */
+function newsLines(at: number, { tone, text }: Narration, columns: number, colour: boolean): string[] {
   const clock = `${formatClock(at)} `;
   const indent = ' '.repeat(clock.length + 2);
   const room = Math.max(columns - indent.length, 20);

@@ -8,8 +8,8 @@ export function terminalView(stream: NodeJS.WriteStream): OpenWatcher {
     const live = stream.isTTY && process.env.TERM !== 'dumb' ? liveView(stream, source) : undefined;
     return {
       event(event): void {
-        const told = live ? undefined : narrate(event, source.state);
-        if (told) stream.write(`${timedLine(event, told)}\n`);
+        const narration = live ? undefined : narrate(event, source.state);
+        if (narration) stream.write(`${timedLine(event, narration)}\n`);
         live?.event?.(event);
       },
       async close(): Promise<void> {

@@ -49,7 +49,7 @@ export async function takeControl(repo: Repository): Promise<() => void> {
 }
 
 /** Controls a run in this process, showing it as it goes. The caller holds the repository's lock. */
-export async function conduct(
+export async function controlRun(
   options: Omit<ControlOptions, 'watchers' | 'replan'>,
   { json }: Output,
   onStarted?: () => void,

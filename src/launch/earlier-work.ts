@@ -49,7 +49,12 @@ export function changesOf(
     .map((change) => ({ ...change, superseded: change.superseded || !kept.includes(change.step) }));
 }
 
-export function describeTakeOver(task: TaskPlan, from: RunPaths, earlier: Task, changed: Map<string, string>): string {
+export function describeEarlierWork(
+  task: TaskPlan,
+  from: RunPaths,
+  earlier: Task,
+  changed: Map<string, string>,
+): string {
   const kept = task.kind === 'story' ? [] : Object.keys(task.passed ?? {});
   const again = [...changed].filter(([id]) => earlier.steps.get(id)?.status === 'passed');
   const reasons = [...groupBy(again, ([, reason]) => reason)].map(
