@@ -19,22 +19,21 @@ const NO_MATTER_ENGINES = {
     onLoad({ filter: /gray-matter\/lib\/engines\.js$/ }, () => ({ contents: 'module.exports = {};' })),
 };
 
-/** The CommonJS libraries in an ES module bundle still need `require` and `__filename`. */
-const COMMONJS_GLOBALS = `import { createRequire as __createRequire } from 'node:module';
-const require = __createRequire(import.meta.url), __filename = import.meta.filename;`;
+/** The CommonJS libraries in an ES module bundle still need `__filename`, and `require` for Node's own modules. */
+const COMMONJS_GLOBALS = 'const require = process.getBuiltinModule, __filename = import.meta.filename;';
 
 export async function build(outdir) {
   rmSync(outdir, { recursive: true, force: true });
-  await Promise.all([buildPrograms(outdir), buildPage(outdir)]);
+  await Promise.all([...Object.entries(PROGRAMS).map((program) => buildProgram(program, outdir)), buildPage(outdir)]);
   cpSync(join(ROOT, 'src/verify/reporters/hooks'), join(outdir, 'hooks'), { recursive: true });
   cpSync(join(ROOT, 'src/verify/python/layer-scripts'), join(outdir, 'layer-scripts'), { recursive: true });
 }
 
 /** The code is split at each `import()`, so a command loads only what it uses. */
-function buildPrograms(outdir) {
+function buildProgram([name, source], outdir) {
   return esbuild.build({
     absWorkingDir: ROOT,
-    entryPoints: PROGRAMS,
+    entryPoints: { [name]: source },
     outdir,
     bundle: true,
     splitting: true,

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import type { StepContext, Verdict } from '../gates/check.ts';
-import { git, splitNul } from '../git/git.ts';
+import { trackedFiles } from '../git/index-entries.ts';
 import type { Step } from '../loop/loop.ts';
 import { lstatIfPresent } from '../system/read-file.ts';
 import { someOf } from '../text/lists.ts';
@@ -53,7 +53,7 @@ export function checkWrites({ allows, patterns }: Writable, changed: string[]): 
 export async function closedPaths(worktree: Leased, writable: Writable | undefined): Promise<string[]> {
   const closed = new Set<string>();
   const bases = writable?.bases ?? [];
-  for (const file of writable ? splitNul(await git(worktree.dir, ['ls-files', '-z'])) : []) {
+  for (const file of writable ? await trackedFiles(worktree.dir) : []) {
     if (bases.some((base) => isWithin(file, base))) continue;
     const steps = file.split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
     closed.add(steps.find((path) => !bases.some((base) => isWithin(base, path))) ?? file);

@@ -5,13 +5,18 @@ import { estimate } from '../estimate/estimate.ts';
 import { readHistory } from '../estimate/history.ts';
 import { estimateText } from '../estimate/text.ts';
 import { inferenceFile } from '../launch/inference.ts';
+import { plannedLogins } from '../launch/logins.ts';
 import { goesBeyondStories, outlineSteps } from '../launch/outline.ts';
 import { checksJson, checksText, plannedCommands } from '../launch/planned-checks.ts';
+import { previewText } from '../launch/preview.ts';
 import { collecting, type LoopFlags, type Project, readProject } from '../launch/project.ts';
 import { draftRunPlan, showOptions } from '../launch/run-plan.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
+import { planJson } from '../plan/show-json.ts';
+import { planMermaid } from '../plan/show-mermaid.ts';
 import { shortNames } from '../plan/show-parts.ts';
+import { stepsMermaid } from '../plan/show-steps.ts';
 import { isRunnable } from '../plan/standing.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { joined } from '../views/format.ts';
@@ -42,10 +47,10 @@ export default async function plan(words: string[], options: PlanOptions): Promi
   const budget = { ...project.config.budget, ...(!options.infer && flagged) };
   const expected = made && !options.mermaid ? estimateFor(project, made, budget) : undefined;
   if (options.json)
-    printJson({ ...(await asJson(project, made, notices)), ...checksJson(commands), estimate: expected ?? null });
-  else if (options.mermaid) print(await asMermaid(project, made));
+    printJson({ ...asJson(project, made, notices), ...checksJson(commands), estimate: expected ?? null });
+  else if (options.mermaid) print(asMermaid(project, made));
   else {
-    const preview = proposedBoardText(project) + (await import('../launch/preview.ts')).previewText(project, made);
+    const preview = proposedBoardText(project) + previewText(project, made);
     const outlook = made?.stories.some(isRunnable) && estimateText(expected, budget, shortNames(made));
     print(forPerson(joined('\n\n', preview, outlook, commands && checksText(commands, project.config))));
   }
@@ -74,8 +79,10 @@ function misplacedFlags(loop: string, made: Plan | undefined, words: string[], o
 }
 
 function estimateFor(project: Project, made: Plan, budget: Budget): Estimate | undefined {
+  const history = readHistory(project.dir);
+  if (history.samples.length === 0) return undefined;
   const runPlan = draftRunPlan(project, made);
-  return estimate({ ...runPlan, settings: { ...runPlan.settings, budget } }, readHistory(project.dir));
+  return estimate({ ...runPlan, settings: { ...runPlan.settings, budget } }, history);
 }
 
 function proposedBoardText({ proposedBoard }: Project): string {
@@ -84,8 +91,7 @@ function proposedBoardText({ proposedBoard }: Project): string {
   return `There is no board yet. From the epics, ${proposedBoard.file} would list:\n\n${entries}\n`;
 }
 
-async function asJson(project: Project, made: Plan | undefined, notices: Problem[]): Promise<object> {
-  const { planJson } = await import('../plan/show-json.ts');
+function asJson(project: Project, made: Plan | undefined, notices: Problem[]): object {
   const noted = made && { ...made, notices: [...notices, ...made.notices] };
   return {
     ...(noted ? planJson(noted, showOptions(project)) : { stories: [] }),
@@ -94,13 +100,13 @@ async function asJson(project: Project, made: Plan | undefined, notices: Problem
     }),
     loop: project.loop.name,
     steps: outlineSteps(project, made),
-    logins: (await import('../launch/logins.ts')).plannedLogins(project, made),
+    logins: plannedLogins(project, made),
   };
 }
 
-async function asMermaid(project: Project, made: Plan | undefined): Promise<string> {
-  const stories = made ? (await import('../plan/show-mermaid.ts')).planMermaid(made) : 'flowchart TD';
+function asMermaid(project: Project, made: Plan | undefined): string {
+  const stories = made ? planMermaid(made) : 'flowchart TD';
   const steps = outlineSteps(project, made);
   if (!goesBeyondStories(project, steps)) return stories;
-  return `${stories}\n${(await import('../plan/show-steps.ts')).stepsMermaid(project.loop.name, steps)}`;
+  return `${stories}\n${stepsMermaid(project.loop.name, steps)}`;
 }

@@ -17,16 +17,27 @@ export function bindCheckout(top: string, gitDir: string): void {
 
 export function isCheckoutOf(top: string, gitDir: string): boolean {
   const found = gitDirOf(top);
-  return existsSync(found) && existsSync(gitDir) && realpathSync(found) === realpathSync(gitDir);
+  return existsSync(found) && existsSync(gitDir) && realpathSync.native(found) === realpathSync.native(gitDir);
+}
+
+/** The git folder of the checkout that holds this folder, if it is one that we work in. */
+export function gitDirAround(dir: string): string | undefined {
+  return checkoutAround(dir)?.gitDir;
 }
 
 /** The variables that keep a call of git inside its checkout. Throws if that is no longer the one that was bound. */
 export function boundsOf(dir: string): Record<string, string> {
-  const gitDir = checkouts.get(dir);
-  if (gitDir === undefined) return dir === dirname(dir) ? {} : boundsOf(dirname(dir));
-  if (isCheckoutOf(dir, gitDir)) return { GIT_CEILING_DIRECTORIES: dirname(dir) };
+  const checkout = checkoutAround(dir);
+  if (!checkout) return {};
+  if (isCheckoutOf(checkout.top, checkout.gitDir)) return { GIT_CEILING_DIRECTORIES: dirname(checkout.top) };
   throw new CheckoutGone({
-    message: `The checkout ${dir} has been moved or deleted.`,
+    message: `The checkout ${checkout.top} has been moved or deleted.`,
     fix: "In the project's folder, wherever that is now: storyloop resume",
   });
+}
+
+function checkoutAround(dir: string): { top: string; gitDir: string } | undefined {
+  const gitDir = checkouts.get(dir);
+  if (gitDir !== undefined) return { top: dir, gitDir };
+  return dir === dirname(dir) ? undefined : checkoutAround(dirname(dir));
 }

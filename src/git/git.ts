@@ -93,13 +93,13 @@ async function locksBehind(cwd: string, error: string): Promise<string[] | undef
 }
 
 async function call(cwd: string, args: string[], options: GitOptions): Promise<GitResult> {
-  const { input = '', signal, timeoutMs = DEADLINE_MS } = options;
+  const { input, signal, timeoutMs = DEADLINE_MS } = options;
   // In a process group of its own, a call finishes whatever signal ends us. Git, cut short, leaves half a checkout.
   const subprocess = execa('git', ['-C', resolve(cwd), ...OWN_CALLS, ...args], {
     cwd: '/',
     env: { ...userEnvironment(), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...boundsOf(resolve(cwd)), ...options.env },
     extendEnv: false,
-    input,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
     detached: true,
     encoding: 'buffer',
     maxBuffer: MOST_OUTPUT_BYTES,

@@ -9,9 +9,12 @@ import type { Project } from './project.ts';
 
 /** The commands for the user's checkout as it stands. Undefined outside a repository, and for a loop that checks nothing. */
 export async function plannedCommands({ dir, config, loop }: Project): Promise<TreeCommands | undefined> {
-  if (!runsTests(loop) || !(await tryGit(dir, ['rev-parse', '--git-dir'])).ok) return undefined;
-  const commands = await commandsIn(dir, { config });
-  if (commands.idleDrops.length > 0) throw new UserError(commands.idleDrops);
+  if (!runsTests(loop)) return undefined;
+  const commands = await commandsIn(dir, { config }).catch(async (error: unknown) => {
+    if ((await tryGit(dir, ['rev-parse', '--git-dir'])).ok) throw error;
+    return undefined;
+  });
+  if (commands?.idleDrops.length) throw new UserError(commands.idleDrops);
   return commands;
 }
 

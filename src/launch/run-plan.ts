@@ -24,7 +24,8 @@ export function draftRunPlan(project: Project, plan: Plan | undefined): Omit<Run
 }
 
 function titleOf({ epics, stories }: Plan): string {
-  const [epic, ...others] = epics.filter(({ id }) => stories.some((story) => story.epic === id && isRunnable(story)));
+  const active = new Set(stories.filter(isRunnable).map(({ epic }) => epic));
+  const [epic, ...others] = epics.filter(({ id }) => active.has(id));
   if (!epic) return 'Sprint';
   if (others.length > 0) return `Epics ${epic.id} to ${others.at(-1)?.id}`;
   return epic.title === `Epic ${epic.id}` ? epic.title : `Epic ${epic.id}: ${epic.title}`;

@@ -14,7 +14,7 @@ export function checkStep(draft: Draft, around: Surroundings, skills?: Record<st
   const at = (line: number | undefined, problems: Problem[]): Problem[] => problems.map((one) => ({ ...one, line }));
 
   const body = step.kind === 'command' || draft.builtIn ? [] : templateProblems(step.body, around);
-  const when = step.when === undefined ? [] : whenProblems(step.when, around);
+  const when = step.when === undefined || draft.builtIn ? [] : whenProblems(step.when, around);
   const gate = step.gate.flatMap(({ name, args }, index) => {
     const check = CHECKS.get(name);
     const problems = (check?.templates?.(args) ?? []).flatMap((template) => templateProblems(template, around));
@@ -35,7 +35,11 @@ export function checkStep(draft: Draft, around: Surroundings, skills?: Record<st
 
 /** The skills that a step cannot do without and that are not installed. Lines count from the body's start. */
 export function missingSkills(step: Step, skills: Record<string, string>): Problem[] {
-  const missing = requiredBy(step, 'skills').filter(({ name }) => Object.hasOwn(SKILL_NAMES, name) && !skills[name]);
+  const missing = requiredBy(
+    step,
+    'skills',
+    Object.keys(SKILL_NAMES).filter((name) => !skills[name]),
+  );
   return missing
     .filter(({ name }, index) => missing.findIndex((other) => other.name === name) === index)
     .map(({ name, line }) => ({ ...missingSkill(name), line }));

@@ -1,8 +1,9 @@
-import { LiquidError, Output, type Template, TypeGuards, Value } from 'liquidjs';
+import type { Template } from 'liquidjs';
 import type { Problem } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
+import { liquid, liquidLibrary } from './liquid.ts';
 import type { Step } from './loop.ts';
-import { conditionTemplate, liquid, parse } from './render.ts';
+import { conditionTemplate, parse } from './render.ts';
 
 /** A variable that a template names, up to its first computed part. `line` counts from the template's start. */
 export interface Reference {
@@ -14,16 +15,17 @@ export function referencesIn(template: string): Reference[] {
   return analyze(parse(template));
 }
 
-/** The `root.<name>`s that a step prints whatever happens: outside any tag, with no default, and not in its `when`. */
-export function requiredBy(step: Step, root: 'skills' | 'steps'): { name: string; line: number }[] {
-  if (step.kind === 'command' || !step.body.includes(root)) return [];
+/** Where a step prints `root.<name>` for one of these names whatever happens: outside any tag, with no default, and not in its `when`. */
+export function requiredBy(step: Step, root: 'skills' | 'steps', names: string[]): { name: string; line: number }[] {
+  if (step.kind === 'command' || !step.body.includes(root) || !names.some((name) => step.body.includes(name)))
+    return [];
   const under = (references: Reference[]): { name: string; line: number }[] =>
     references.flatMap(({ path: [first, name], line }) => (first === root && name ? [{ name, line }] : []));
   const guarded = step.when ? under(referencesIn(conditionTemplate(step.when))).map(({ name }) => name) : [];
   const printed = parse(step.body).filter(
-    (part) => part instanceof Output && part.value.filters[0]?.name !== 'default',
+    (part) => part instanceof liquidLibrary().Output && part.value.filters[0]?.name !== 'default',
   );
-  return under(analyze(printed)).filter(({ name }) => !guarded.includes(name));
+  return under(analyze(printed)).filter(({ name }) => names.includes(name) && !guarded.includes(name));
 }
 
 /** Why a template does not parse. `line` counts from its start. */
@@ -32,7 +34,7 @@ export function syntaxProblem(template: string): Problem | undefined {
     parse(template);
     return undefined;
   } catch (error) {
-    const line = error instanceof LiquidError ? error.token.getPosition()[0] : 1;
+    const line = error instanceof liquidLibrary().LiquidError ? error.token.getPosition()[0] : 1;
     const reason = (error as Error).message.replace(/, line:\d+, col:\d+$/, '').slice(0, 200);
     const filter = /^undefined filter: (.*)/.exec(reason)?.[1];
     if (filter === undefined) {
@@ -44,7 +46,7 @@ export function syntaxProblem(template: string): Problem | undefined {
     }
     return {
       line,
-      message: `Unknown filter "${filter}".${didYouMean(filter, Object.keys(liquid.filters))}`,
+      message: `Unknown filter "${filter}".${didYouMean(filter, Object.keys(liquid().filters))}`,
       fix: "Use one of Liquid's filters, such as default, join or json.",
     };
   }
@@ -59,8 +61,9 @@ export function conditionProblem(condition: string): Problem | undefined {
   const problem = syntaxProblem(conditionTemplate(condition));
   if (problem) return problem.message.startsWith('Unknown filter') ? problem : malformed;
   // Liquid accepts `a b` and `a ==`, and gives them a value.
+  const { TypeGuards, Value } = liquidLibrary();
   let operands = 0;
-  for (const token of new Value(condition, liquid).initial.postfix) {
+  for (const token of new Value(condition, liquid()).initial.postfix) {
     if (!TypeGuards.isOperatorToken(token)) operands++;
     else if (token.operator !== 'not') operands--;
   }
@@ -68,7 +71,7 @@ export function conditionProblem(condition: string): Problem | undefined {
 }
 
 function analyze(templates: Template[]): Reference[] {
-  const { globals } = liquid.analyzeSync(templates, { partials: false });
+  const { globals } = liquid().analyzeSync(templates, { partials: false });
   return Object.values(globals)
     .flat()
     .map(({ segments, location }) => {

@@ -31,7 +31,7 @@ export function selectSteps(loop: Loop, flags: { skip: string[]; with: string[] 
 
 function unmetNeeds(step: Step, loop: Loop, skipped: string[]): Problem[] {
   const skills = step.optional ? missingSkills(step, loop.skills) : [];
-  const results = new Set(requiredBy(step, 'steps').map(({ name }) => name));
+  const results = new Set(requiredBy(step, 'steps', skipped).map(({ name }) => name));
   return [
     ...skills.map(({ message, fix }) => ({ file: step.file, message, fix })),
     ...skipped

@@ -21,7 +21,7 @@ export interface Draft {
   declared: { needs?: string[]; scope?: Scope };
   /** Some of the file could not be read, so what it seems to lack proves nothing. */
   damaged: boolean;
-  /** The tests have checked its schema and its prompt, which keeps that work off the start of every run. */
+  /** The tests have checked its schema, its condition and its prompt, which keeps that work off the start of every run. */
   builtIn?: boolean;
   bodyLine: number;
   /** The line of each check in `step.gate`. */

@@ -145,10 +145,11 @@ function serialForLackOfPlan({ stories, entries, textOf, storyFiles }: Facts, in
       : `Nothing says what ${some(inOrder)} may need, so each comes after every story before it.`;
   const outdated = entries?.inferredFrom.size ? 'The plan is out of date or covers other stories. ' : '';
   // With only titles to go by, an agent would keep the board's order.
-  const files = storyFiles();
-  const fix = waiting.some((story) => textOf(story) !== '' || files.has(story.key))
-    ? `\`${infer}\` works out which can run in parallel.`
-    : `To have some run in parallel, list what each needs in ${PLAN_FILE}, as in "needs: { ${waiting[0]?.key}: [] }".`;
+  const hasFileAmong = (files: ReadonlyMap<string, string>): boolean => waiting.some(({ key }) => files.has(key));
+  const fix =
+    waiting.some((story) => textOf(story) !== '') || hasFileAmong(storyFiles())
+      ? `\`${infer}\` works out which can run in parallel.`
+      : `To have some run in parallel, list what each needs in ${PLAN_FILE}, as in "needs: { ${waiting[0]?.key}: [] }".`;
   return [{ message: outdated + message, fix }];
 }
 

@@ -1,5 +1,4 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import { Ajv2020 } from 'ajv/dist/2020.js';
+import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
 import type { Json } from '../core/terms.ts';
 import { UserError } from '../problem.ts';
 
@@ -61,7 +60,8 @@ function engine(modern: boolean, strictSchema: boolean): Ajv {
   const key = `${modern} ${strictSchema}`;
   const known = engines.get(key);
   if (known) return known;
-  const Engine = modern ? Ajv2020 : Ajv;
+  // Most loops have no schema, and so no use for the library's sixty modules.
+  const Engine: typeof Ajv = modern ? require('ajv/dist/2020.js').Ajv2020 : require('ajv').Ajv;
   const created = new Engine({
     strict: false,
     strictSchema,

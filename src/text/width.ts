@@ -3,7 +3,7 @@ import type StringWidth from 'string-width';
 import type WrapAnsi from 'wrap-ansi';
 
 // Splitting text into graphemes would be most of a frame's cost, and most text is ASCII and our own marks.
-const NARROW = /^[ -~·…━─●✓→]*$/;
+const NARROW = /^[ -~·…━─●✓✗→]*$/;
 
 export function widthOf(text: string): number {
   return NARROW.test(text) ? text.length : libraries().stringWidth(text);

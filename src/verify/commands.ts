@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { CONFIG_FILE } from '../config/defaults.ts';
-import { git, splitNul } from '../git/git.ts';
+import { trackedFiles } from '../git/index-entries.ts';
 import type { RunConfig } from '../journal/definition.ts';
 import type { Problem } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
@@ -31,7 +31,7 @@ export async function commandsIn(
   projectDir: string,
   { config: { setup, verify }, start }: { config: Pick<RunConfig, 'setup' | 'verify'>; start?: string },
 ): Promise<TreeCommands> {
-  const files = existsSync(projectDir) ? splitNul(await git(projectDir, ['ls-files', '-z'])) : [];
+  const files = existsSync(projectDir) ? await trackedFiles(projectDir) : [];
   const detected = detectCommands(projectDir, files);
   const python = pythonUse(projectDir, files, setup);
   const installs =

@@ -72,7 +72,10 @@ export async function setUp(
     installed = await installedFolders(worktree.dir, declared);
     if (await builtFromSource(worktree, installed, copied)) repeatFrom = Math.min(repeatFrom, index);
   }
-  const made = kept ? undefined : Object.keys(await takeInventory(worktree.dir, [...copied, ...installed]));
+  const made =
+    kept || commands.prepare.length === 0
+      ? undefined
+      : Object.keys(await takeInventory(worktree.dir, [...copied, ...installed]));
   const built = isRebuilt ? kept?.built : made?.length ? made : undefined;
   try {
     for (const command of isRebuilt ? [] : commands.prepare) await run(command, []);
@@ -89,6 +92,7 @@ export async function setUp(
   }
 
   const excluded = [...new Set([...copied, ...installed, ...declared])];
+  if (commands.setup.length + commands.prepare.length === 0) return { excluded, generated: [] };
   return { excluded, generated: Object.keys(await takeInventory(worktree.dir, excluded)) };
 }
 

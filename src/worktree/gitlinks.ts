@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SUBMODULE_MODE } from '../git/changes.ts';
-import { git, splitNul, tryGit } from '../git/git.ts';
+import { tryGit } from '../git/git.ts';
+import { indexEntries } from '../git/index-entries.ts';
 import { namesIn } from '../system/read-file.ts';
 
 /** A folder that git tracks only as the id of a commit in another repository. It looks at no file in there. */
@@ -22,18 +23,13 @@ export interface FilledLink {
 
 /** Those in the index of the checkout whose top is `dir`. */
 export async function listGitlinks(dir: string): Promise<Gitlink[]> {
-  const entries = splitNul(await git(dir, ['ls-files', '-z', '--stage'])).filter((entry) =>
-    entry.startsWith(SUBMODULE_MODE),
-  );
+  const entries = (await indexEntries(dir)).filter(({ mode }) => mode === SUBMODULE_MODE);
   if (entries.length === 0) return [];
   const declared = await tryGit(dir, ['config', '-z', '-f', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']);
   const names = new Map(
     [...declared.out.matchAll(/submodule\.([^\n]+)\.path\n([^\0]+)\0/g)].map(([, name, path]) => [path, name]),
   );
-  return entries.map((entry) => {
-    const [, commit = '', path = ''] = /^\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
-    return { path, commit, name: names.get(path) };
-  });
+  return entries.map(({ path, oid }) => ({ path, commit: oid, name: names.get(path) }));
 }
 
 /** Neither `git add` nor `git clean` sees their files. The folders to `skip` end in a slash. */

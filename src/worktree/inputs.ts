@@ -1,7 +1,8 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stagedChanges } from '../git/changes.ts';
-import { git, gitOnPaths, splitNul } from '../git/git.ts';
+import { gitOnPaths } from '../git/git.ts';
+import { trackedFiles } from '../git/index-entries.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
@@ -58,7 +59,7 @@ export async function takeBackInputs(workspace: Workspace, worktree: Leased): Pr
   const { inputs = [] } = worktree.record.lease;
   if (inputs.length === 0) return;
   await unstageInputs(worktree);
-  const tracked = new Set(splitNul(await git(worktree.dir, ['ls-files', '-z'])));
+  const tracked = new Set(await trackedFiles(worktree.dir));
   for (const path of inputs) rmSync(join(worktree.dir, path), { recursive: true, force: true });
   const committed = inputs.filter((path) => tracked.has(path));
   if (committed.length > 0) await gitOnPaths(worktree.dir, ['restore', '--worktree'], committed);
