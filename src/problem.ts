@@ -32,3 +32,17 @@ export function unlessDamaged<Value>(read: () => Value): Value | undefined {
     throw error;
   }
 }
+
+/** Keeps what is wrong in `problems` and goes on, so that all of it can be reported at once. */
+export async function collecting<Value>(
+  problems: Problem[],
+  read: () => Value | Promise<Value>,
+): Promise<Value | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}

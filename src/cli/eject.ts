@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { loadConfig } from '../config/load.ts';
-import { collecting } from '../launch/project.ts';
 import { ejectStep } from '../loop/eject.ts';
+import { collecting } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import { findLayout, findProjectDir } from '../tracker/find-layout.ts';
 import { print, printJson } from './output.ts';

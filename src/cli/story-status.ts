@@ -1,8 +1,7 @@
 import { standingOf } from '../core/standing.ts';
 import { taskOf } from '../core/state.ts';
-import { collecting } from '../launch/project.ts';
 import type { Problem } from '../problem.ts';
-import { UserError } from '../problem.ts';
+import { collecting, UserError } from '../problem.ts';
 import { followRun } from '../views/follow.ts';
 import { narrate, subjectOf, timedLine } from '../views/narrate.ts';
 import { viewRun } from '../views/run-view.ts';

@@ -9,8 +9,8 @@ import { readJournal } from '../journal/read.ts';
 import { openJournal } from '../journal/write.ts';
 import { runRefs } from '../landing/refs.ts';
 import { openTip } from '../landing/tip.ts';
-import { collecting } from '../launch/project.ts';
 import { reopenRun } from '../launch/reopen.ts';
+import { collecting } from '../problem.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 
 /** Journals what the user has taken off their branch since the run's controller ended. A running controller does this itself. */

@@ -2,7 +2,7 @@ import type { RunPlan, StepRule, TaskPlan } from '../core/graph.ts';
 import { agentsFor } from '../core/routes.ts';
 import type { Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
-import { joined } from '../views/format.ts';
+import { joined } from '../text/lists.ts';
 import type { Sample } from './history.ts';
 
 /** How far stories differ, as the standard deviation of the logarithm, until a project's own outweigh it. */

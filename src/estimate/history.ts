@@ -1,10 +1,10 @@
 import { addSpending } from '../core/outcomes.ts';
+import { agentName } from '../core/routes.ts';
 import { attemptOf, type RunState, type Spending, type Task } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
 import { listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { unlessDamaged } from '../problem.ts';
-import { joined } from '../views/format.ts';
 import { endOf, inStartingOrder, schedule } from './schedule.ts';
 
 /** Older runs say little about the project as it is now. */
@@ -63,7 +63,7 @@ function addAttempts(sample: Sample, state: RunState, task: Task): void {
     const id = main || ([...task.steps.values()].find(({ rule }) => rule.repair === step)?.rule.id ?? step);
     const total = sample.steps.get(id) ?? noSpending();
     if (end) addSpending(total, end);
-    sample.steps.set(id, { ...(isMain && agent && { agent: joined(':', agent.name, agent.model) }), ...total });
+    sample.steps.set(id, { ...(isMain && agent && { agent: agentName(agent) }), ...total });
   }
   // A step whose condition did not hold cost nothing, and the next story's may not either.
   for (const { rule, conditionHolds } of task.steps.values())

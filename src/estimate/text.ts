@@ -1,6 +1,6 @@
 import type { Budget, Cap } from '../core/terms.ts';
-import { someOf } from '../text/lists.ts';
-import { count, formatCap, formatRoughly, formatTokens, joined } from '../views/format.ts';
+import { count, joined, someOf } from '../text/lists.ts';
+import { formatCap, formatRoughly, formatTokens } from '../views/format.ts';
 import type { Estimate, Range } from './estimate.ts';
 
 const FEW_STORIES = 5;

@@ -10,7 +10,7 @@ import { listSteps, STEP_SETS, setLayers } from '../loop/folders.ts';
 import { loadLoop } from '../loop/load.ts';
 import type { Loop } from '../loop/loop.ts';
 import { selectSteps } from '../loop/select.ts';
-import { type Problem, UserError } from '../problem.ts';
+import { collecting, type Problem } from '../problem.ts';
 import { isOnPath } from '../system/programs.ts';
 import { findLayout, findProjectDir } from '../tracker/find-layout.ts';
 import type { ProposedBoard } from '../tracker/propose-board.ts';
@@ -53,20 +53,6 @@ export interface Project {
   flagRoutes: Route[];
   jobs: number;
   defaultAgent: string;
-}
-
-/** Keeps what is wrong in `problems` and goes on, so that all of it can be reported at once. */
-export async function collecting<Value>(
-  problems: Problem[],
-  read: () => Value | Promise<Value>,
-): Promise<Value | undefined> {
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    problems.push(...error.problems);
-    return undefined;
-  }
 }
 
 const NO_LOOP: Loop = { name: '', steps: [], frame: '', skills: {} };

@@ -2,8 +2,6 @@ import type { Cap, Usage } from '../core/terms.ts';
 import { formatDuration } from '../text/duration.ts';
 import { joined } from '../text/lists.ts';
 
-export { count, joined } from '../text/lists.ts';
-
 /** A tilde marks dollars that were worked out from tokens. */
 export function formatDollars({ usd, estimated }: Pick<Usage, 'usd' | 'estimated'>): string {
   return `${estimated ? '~' : ''}$${usd.toFixed(2)}`;
