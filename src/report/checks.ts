@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { attemptOf, type RunState, type Task } from '../core/state.ts';
 import type { Definition } from '../journal/definition.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
@@ -6,6 +5,7 @@ import { readRecord } from '../system/read-file.ts';
 import { someOf } from '../text/lists.ts';
 import { commandLine } from '../verify/commands.ts';
 import type { Pass } from '../verify/passes.ts';
+import { passFile } from '../verify/records.ts';
 import { checksIn } from '../views/attempt-log.ts';
 import type { Checks } from './model.ts';
 
@@ -15,7 +15,7 @@ export function readChecks(
   task: Task,
   tree: string | undefined,
 ): Checks | undefined {
-  const pass = tree === undefined ? undefined : readRecord<Pass>(join(run.dir, 'checked', `tree-${tree}.json`));
+  const pass = tree === undefined ? undefined : readRecord<Pass>(passFile(run, tree));
   if (pass) return checksOf(pass);
 
   // 0.1.0 kept only the verdict.

@@ -26,7 +26,7 @@ export async function workspaceFor(workspace: Workspace, worktree: Leased): Prom
   return { ...workspace, env: await worktreeEnvironment(workspace, worktree) };
 }
 
-/** Work that has been put on a newer tip needs the dependencies that landed meanwhile. If that fails, the agent sees to it. */
+/** Work that has been put on a newer tip needs the dependencies that landed meanwhile. If the install fails, it is left to the agent. */
 export async function installForNewBase(workspace: Workspace, worktree: Leased, shell: ShellContext): Promise<void> {
   const { setup, lease } = worktree.record;
   if (!setup?.commit || setup.commit === lease.base) return;

@@ -10,7 +10,7 @@ import type { Workspace } from '../worktree/workspace.ts';
 import { busyPortsIn, UNNAMED_PORT } from './busy-port.ts';
 import type { TreeCommands } from './commands.ts';
 import { commandLine } from './commands.ts';
-import { explainSetupFailure } from './detect/explain.ts';
+import { explainSetupFailure } from './failures/explain.ts';
 import type { CommandResult } from './results.ts';
 import { describeFailure } from './run-command.ts';
 
@@ -22,22 +22,24 @@ const ERROR = /\w(Error|Exception)\b|\b(error|panic):|\bpanicked\b/i;
 
 export function refuseUnrunTests(
   { verify, uncovered, leftOut }: Pick<TreeCommands, 'verify' | 'uncovered' | 'leftOut'>,
-  config: RunConfig,
+  config: Pick<RunConfig, 'verify'>,
+  midRun = false,
 ): void {
   const [untested] = uncovered;
   if (!untested || leftOut.length > 0 || config.verify !== undefined || verify.some(({ kind }) => kind === 'test'))
     return;
   throw new UserError({
-    message: `No agent was started, as the project has tests, such as ${untested.example}, and no command to run them was found.`,
+    message: `${midRun ? 'The' : 'No agent was started, as the'} project has tests, such as ${untested.example}, and no command to run them was found.`,
     fix: `Give it as \`verify: [<command>]\` in ${CONFIG_FILE}. With \`verify: []\`, stories land untested.`,
   });
 }
 
-/** Stops with the failures in a few lines, and with each way on. */
+/** Throws an error that gives the failures in a few lines, and each thing that the user can do about them. */
 export function refuseFailingTests(
   { config, pool, run }: Pick<Workspace, 'config' | 'pool' | 'run'>,
-  { setup, files }: TreeCommands,
+  { setup, files }: Pick<TreeCommands, 'setup' | 'files'>,
   red: CommandResult[],
+  midRun = false,
 ): never {
   const describe = (result: CommandResult): string => describeFailure(result.command, result, config.verifyTimeoutMs);
   const log = join(pool.dir, 'baseline.log');
@@ -61,7 +63,7 @@ export function refuseFailingTests(
   ];
   throw new UserError({
     message: [
-      'No agent was started, as the project fails its own tests in a fresh worktree.',
+      ...(midRun ? [] : ['No agent was started, as the project fails its own tests in a fresh worktree.']),
       ...red.map((result) => describe({ ...result, output: gist(result, room) })),
       ...(cause ? [cause.message] : []),
       `More of the output is in ${log}`,

@@ -1,5 +1,6 @@
 import { UserError } from '../problem.ts';
 import { writeRecord } from '../system/write-file.ts';
+import { forgetBaseline, recallBaseline, rememberBaseline } from './baseline-cache.ts';
 import { refuseFailingTests, refuseUnrunTests } from './baseline-refusals.ts';
 import type { TreeCommands } from './commands.ts';
 import { commandLine } from './commands.ts';
@@ -7,10 +8,9 @@ import type { Command } from './detect/commands.ts';
 import { noteOutputs } from './outputs.ts';
 import type { Pass } from './passes.ts';
 import { keepPass, toPass } from './passes.ts';
-import { forgetBaseline, recallBaseline, rememberBaseline } from './remembered.ts';
-import { checkAll } from './repeat.ts';
 import type { CommandResult } from './results.ts';
 import { isCommandResult, onlyFailures } from './results.ts';
+import { checkAll } from './retries.ts';
 import type { ShellContext } from './run-command.ts';
 import type { Baseline, Verifier } from './verifier.ts';
 import { baselineFile } from './verifier.ts';
@@ -18,9 +18,11 @@ import { baselineFile } from './verifier.ts';
 export interface BaselineOptions {
   /** Called as each command starts, and with none at the end. */
   onCommand?(command?: Command): void;
-  /** An earlier run's baseline will not do. */
+  /** Run the checks even if an earlier run's baseline is cached. */
   afresh?: boolean;
-  /** An agent is about to mend what fails, so no amount of that stops the run. */
+  /** Agents are at work already, so an error must not say that none was started. */
+  midRun?: boolean;
+  /** An agent is about to mend what fails, so failing tests do not stop the run. */
   mends?: boolean;
 }
 
@@ -49,12 +51,16 @@ export async function takeBaseline(
   return baseline;
 }
 
-async function measure(verifier: Verifier, shell: ShellContext, { onCommand, mends }: BaselineOptions): Promise<Pass> {
+async function measure(
+  verifier: Verifier,
+  shell: ShellContext,
+  { onCommand, mends, midRun }: BaselineOptions,
+): Promise<Pass> {
   const { workspace, policy } = verifier;
   const { start, config } = workspace;
   const onCommands = (commands: TreeCommands): void => {
     if (commands.idleDrops.length > 0) throw new UserError(commands.idleDrops);
-    if (policy === 'baseline first') refuseUnrunTests(commands, config);
+    if (policy === 'baseline first') refuseUnrunTests(commands, config, midRun);
   };
   forgetBaseline(workspace);
   const run = await checkAll(
@@ -73,7 +79,7 @@ async function measure(verifier: Verifier, shell: ShellContext, { onCommand, men
   const redTests = red.filter(({ command }) => command.kind === 'test');
   if (policy !== 'baseline first') return pass;
   if (redTests.length === 0) await rememberBaseline(workspace, start, pass);
-  else if (!mends) refuseFailingTests(workspace, run.commands, redTests);
+  else if (!mends) refuseFailingTests(workspace, run.commands, redTests, midRun);
   return pass;
 }
 

@@ -19,9 +19,9 @@ export function busyPortsIn(output: string): number[] {
 }
 
 /** Returns whether the port came free in time. */
-export async function waitForPort(port: number, patienceMs: number, signal: AbortSignal | undefined): Promise<boolean> {
+export async function waitForPort(port: number, timeoutMs: number, signal: AbortSignal | undefined): Promise<boolean> {
   for (let waited = 0; await isTaken(port); waited += LOOK_EVERY_MS) {
-    if (waited >= patienceMs || signal?.aborted) return false;
+    if (waited >= timeoutMs || signal?.aborted) return false;
     await pauseFor(LOOK_EVERY_MS, signal);
   }
   return true;

@@ -4,6 +4,7 @@ import { CONFIG_FILE } from '../config/defaults.ts';
 import { trackedFiles } from '../git/index-entries.ts';
 import type { RunConfig } from '../journal/definition.ts';
 import type { Problem } from '../problem.ts';
+import { isWithin } from '../text/path-patterns.ts';
 import { shellWord } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import type { CheckCommand, Command, DetectedCommands } from './detect/commands.ts';
@@ -20,13 +21,13 @@ export interface TreeCommands extends DetectedCommands {
   python: PythonUse | undefined;
   /** Its setup installs Python packages that the run's first tree did without. */
   hasNewRequirements: boolean;
-  /** For each `drop` in the config that names none of its checks. */
+  /** One problem for each `drop` in the config that names none of the tree's checks. */
   idleDrops: Problem[];
 }
 
 const LOCKFILE = /[.-]lock(b|\.\w+)?$/;
 
-/** The commands for the files that a checkout has staged. The config's win over those detected. */
+/** The commands for the files that a checkout has staged. Those in the config take the place of those detected. */
 export async function commandsIn(
   projectDir: string,
   { config: { setup, verify }, start }: { config: Pick<RunConfig, 'setup' | 'verify'>; start?: string },
@@ -64,16 +65,13 @@ function configuredChecks(
   detected: DetectedCommands,
   verify: NonNullable<RunConfig['verify']>,
 ): Partial<DetectedCommands> {
-  const detectedAs = (line: string): CheckCommand | undefined =>
-    detected.verify.find((each) => commandLine(each) === line);
   // Nothing says what a configured command is, so it is held to the rules of tests, which are the strictest.
-  const asChecks = (lines: string[]): CheckCommand[] =>
-    lines.map((run) => ({ dir: '.', run, kind: 'test', script: detectedAs(run)?.script }));
+  const asChecks = (lines: string[]): CheckCommand[] => lines.map((run) => ({ dir: '.', run, kind: 'test' }));
   if (Array.isArray(verify)) return { verify: asChecks(verify), leftOut: [], uncovered: [] };
 
   const isDropped = (check: CheckCommand): boolean => namesOf(check).some((name) => verify.drop.includes(name));
   const kept = detected.verify.filter((check) => !isDropped(check) || verify.add.includes(commandLine(check)));
-  const added = verify.add.filter((line) => !detectedAs(line));
+  const added = verify.add.filter((line) => !detected.verify.some((check) => commandLine(check) === line));
   const isAdded = ({ dir }: { dir: string }): boolean => added.some((line) => dir === '.' || line.includes(dir));
   return {
     verify: [...kept, ...asChecks(added)],
@@ -125,8 +123,4 @@ export function isAmong(commands: Command[], command: Command): boolean {
 
 function overlaps(a: string, b: string): boolean {
   return isWithin(a, b) || isWithin(b, a);
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return folder === '.' || `${path}/`.startsWith(`${folder}/`);
 }

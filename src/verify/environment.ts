@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative } from 'node:path';
+import { isWithin } from '../text/path-patterns.ts';
 import { isToolFile } from '../worktree/copied-files.ts';
 import type { Worktree } from '../worktree/worktree.ts';
-import { isWithin } from './commands.ts';
 import { withPython } from './python/layer.ts';
 import type { PythonUse } from './python/use.ts';
 
@@ -28,14 +28,14 @@ function movedSearchPath(place: Place, value: string, { VIRTUAL_ENV, CONDA_PREFI
   const moved = (entry: string): string[] => {
     const path = fromTop(place, entry);
     if (path === undefined) return [entry];
-    // Some keep their compilers or their Python in the checkout. These are no part of the project, and no setup makes them.
+    // Some users keep a compiler or a Python in the checkout. No setup makes those in a worktree, so they stay on the path.
     const isToolchain = /^\./.test(path) || [VIRTUAL_ENV, CONDA_PREFIX].some((home) => home && isWithin(entry, home));
     return [join(place.dir, path), ...(isToolchain ? [entry] : [])];
   };
   return value.split(delimiter).flatMap(moved).join(delimiter);
 }
 
-/** What the worktree lacks, such as an ignored key file, is the user's to give. So are the homes of their agents. */
+/** A path that the worktree lacks, such as an ignored key file, still leads to the user's checkout. So does an agent's own folder. */
 function movedIfPresent(place: Place, value: string): string {
   const path = fromTop(place, value);
   return path !== undefined && !isToolFile(`${path}/`) && existsSync(join(place.dir, path))

@@ -7,8 +7,22 @@ import { sha256 } from '../text/hash.ts';
 import { filledLinks } from '../worktree/gitlinks.ts';
 import { exactPattern } from '../worktree/ignores.ts';
 import type { Worktree } from '../worktree/worktree.ts';
-import { DEPENDENCY_DIRS } from './detect/dependency-dirs.ts';
+
 import { layerOf } from './python/layer.ts';
+
+/** Ignored folders that a pooled worktree keeps between stories: dependencies and caches, never build output. */
+const DEPENDENCY_DIRS = [
+  'node_modules',
+  '.yarn',
+  '.pnpm-store',
+  '.venv',
+  'venv',
+  '.tox',
+  '.nox',
+  '.mypy_cache',
+  '.ruff_cache',
+  'vendor',
+];
 
 /** A configured setup declares no folders, so those that package managers install into are known by their names too. */
 export async function installedFolders(dir: string, declared: string[]): Promise<string[]> {

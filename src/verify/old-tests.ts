@@ -1,22 +1,23 @@
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { fields, parseJson } from '../agents/json.ts';
+import { basename } from 'node:path';
 import type { Remark } from '../core/terms.ts';
 import type { FileChange } from '../git/changes.ts';
 import { changesBetween } from '../git/changes.ts';
 import { fileAt, git } from '../git/git.ts';
+import { withFiles } from '../git/scratch-index.ts';
 import { readRecord } from '../system/read-file.ts';
 import { writeRecord } from '../system/write-file.ts';
 import { someOf } from '../text/lists.ts';
 import { commandLine } from './commands.ts';
 import { isManifest, testCommandText } from './detect/detect.ts';
+import { TEST_SETTINGS } from './detect/ecosystems/node.ts';
+import { type Fields, fieldsOf, parseFields } from './detect/manifests.ts';
 import { isTestFile } from './detect/test-files.ts';
 import type { KnownFailures } from './known-failures.ts';
 import { newFailures } from './known-failures.ts';
 import type { Pass } from './passes.ts';
 import { codeOf } from './passes.ts';
-import { checkAll } from './repeat.ts';
+import { recordFile } from './records.ts';
+import { checkAll } from './retries.ts';
 import type { CheckRequest } from './run-checks.ts';
 import type { ShellContext } from './run-command.ts';
 import type { Verifier } from './verifier.ts';
@@ -25,13 +26,11 @@ import type { Verifier } from './verifier.ts';
 
 /** What tests read besides their own files, and can be changed to make them pass. */
 const TEST_DATA = /\.snap$|(^|\/)(conftest\.py$|(_*fixtures?_*|testdata|__mocks__)\/)/;
-/** The parts of a package.json that say how its tests run. */
-const TEST_SETTINGS = ['jest', 'mocha', 'ava'];
 
 export interface Change {
   tree: string;
   base: string;
-  /** Of code, between the two. */
+  /** The files that differ between the two, apart from the sprint's paperwork. */
   changes: FileChange[];
 }
 
@@ -51,12 +50,7 @@ export async function describeAlteredTests(
     ...settings.filter(({ kind }) => kind !== 'added').map(({ path }) => `The test command in ${path} was changed.`),
   ];
   if (tests.length + settings.length > 0 && pass.before.some(({ kind }) => kind === 'test')) {
-    const tree = await withOldVersions(
-      repo.top,
-      change,
-      [...tests, ...settings],
-      join(run.dir, 'checked', `index-${randomUUID()}`),
-    );
+    const tree = await withOldVersions({ dir: repo.top, scratch: run.dir }, change, [...tests, ...settings]);
     texts.push(...(await runOldTests(verifier, { tree, base: change.base }, known, shell)));
   }
   return texts.map((text) => ({ kind: 'tests altered', text }));
@@ -85,35 +79,26 @@ async function alteredSettings(top: string, { tree, base, changes }: Change): Pr
 }
 
 async function withOldVersions(
-  top: string,
+  place: { dir: string; scratch: string },
   { tree, base }: Change,
   changes: FileChange[],
-  indexFile: string,
 ): Promise<string> {
-  const env = { GIT_INDEX_FILE: indexFile };
-  const old = new Map((await changesBetween(top, tree, base)).map((change) => [change.path, change]));
-  const entries: string[] = [];
-  for (const { path, kind } of changes) {
-    const { mode, oid } = old.get(path) as FileChange;
-    const isPackage = kind === 'modified' && basename(path) === 'package.json';
-    entries.push(`${mode} ${isPackage ? await withOldScripts(top, path, base, tree) : oid}\t${path}\0`);
+  const paths = new Set(changes.map(({ path }) => path));
+  const files: FileChange[] = [];
+  for (const old of (await changesBetween(place.dir, tree, base)).filter(({ path }) => paths.has(path))) {
+    const isPackage = old.kind === 'modified' && basename(old.path) === 'package.json';
+    files.push(isPackage ? { ...old, oid: await withOldScripts(place.dir, old.path, base, tree) } : old);
   }
-  try {
-    await git(top, ['read-tree', tree], { env });
-    await git(top, ['update-index', '-z', '--index-info'], { env, input: entries.join('') });
-    return await git(top, ['write-tree'], { env });
-  } finally {
-    rmSync(indexFile, { force: true });
-  }
+  return withFiles(place, tree, files);
 }
 
 /** The new code may need the new dependencies, so of a package.json only the scripts and test settings go back. */
 async function withOldScripts(top: string, path: string, base: string, tree: string): Promise<string> {
-  const read = async (version: string): Promise<ReturnType<typeof fields>> =>
-    fields(parseJson((await fileAt(top, version, path))?.toString() ?? ''));
+  const read = async (version: string): Promise<Fields> =>
+    parseFields((await fileAt(top, version, path))?.toString() ?? '') ?? {};
   const [before, after] = await Promise.all([read(base), read(tree)]);
   const settings = Object.fromEntries(TEST_SETTINGS.map((name) => [name, before[name]]));
-  const manifest = { ...after, ...settings, scripts: { ...fields(after.scripts), ...fields(before.scripts) } };
+  const manifest = { ...after, ...settings, scripts: { ...fieldsOf(after.scripts), ...fieldsOf(before.scripts) } };
   return git(top, ['hash-object', '-w', '--stdin'], { input: JSON.stringify(manifest, undefined, 2) });
 }
 
@@ -124,7 +109,7 @@ async function runOldTests(
   shell: ShellContext,
 ): Promise<string[]> {
   const { workspace } = verifier;
-  const file = join(workspace.run.dir, 'checked', `old-tests-${await codeOf(workspace, old.tree)}.json`);
+  const file = recordFile(workspace.run, `old-tests-${await codeOf(workspace, old.tree)}.json`);
   const earlier = readRecord<string[]>(file);
   if (earlier) return earlier;
 

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { FileChange } from '../git/changes.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { readRecord } from '../system/read-file.ts';
@@ -6,6 +5,7 @@ import { writeRecord } from '../system/write-file.ts';
 import { LARGE_FOLDER } from '../worktree/inventory.ts';
 import type { Digests } from '../worktree/worktree.ts';
 import { findPass } from './passes.ts';
+import { recordFile } from './records.ts';
 import { runChecks } from './run-checks.ts';
 import type { ShellContext } from './run-command.ts';
 import type { Verifier } from './verifier.ts';
@@ -13,19 +13,21 @@ import type { Verifier } from './verifier.ts';
 // An agent runs the checks too, so its worktree holds what they write. Those files are told from its own work by what
 // the checks have been seen to write in a clean checkout, and never by their names.
 
+const OUTPUTS = 'outputs.json';
+/** Stands for the digest of a file that the checks have written with different contents. */
 const VARIES = 'varies';
 
-/** Adds what one run of the checks created to what is known of the run's. */
+/** Adds the files that one run of the checks created to those that earlier ones did. */
 export function noteOutputs(run: RunPaths, created: Digests): void {
-  const seen = readRecord<Digests>(outputsFile(run)) ?? {};
+  const seen = readRecord<Digests>(recordFile(run, OUTPUTS)) ?? {};
   const news = Object.entries(created).filter(([path, digest]) => seen[path] !== digest && seen[path] !== VARIES);
   for (const [path, digest] of news) seen[path] = Object.hasOwn(seen, path) ? VARIES : digest;
-  if (news.length > 0) writeRecord(outputsFile(run), seen);
+  if (news.length > 0) writeRecord(recordFile(run, OUTPUTS), seen);
 }
 
 /** The paths that hold something other than what the checks write there. */
 export function withoutOutputs(run: RunPaths, files: Digests): string[] {
-  const seen = readRecord<Digests>(outputsFile(run)) ?? {};
+  const seen = readRecord<Digests>(recordFile(run, OUTPUTS)) ?? {};
   const paths = Object.keys(seen);
   const folders = paths.filter((path) => path.endsWith('/'));
   const isOutput = ([path, digest]: [string, string]): boolean =>
@@ -36,10 +38,6 @@ export function withoutOutputs(run: RunPaths, files: Digests): string[] {
   return Object.entries(files)
     .filter((entry) => !isOutput(entry))
     .map(([path]) => path);
-}
-
-function outputsFile({ dir }: RunPaths): string {
-  return join(dir, 'checked', 'outputs.json');
 }
 
 /**

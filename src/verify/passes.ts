@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { changesBetween } from '../git/changes.ts';
 import { git } from '../git/git.ts';
 import { readRecord } from '../system/read-file.ts';
@@ -12,15 +11,16 @@ import type { TreeCommands } from './commands.ts';
 import { commandLine } from './commands.ts';
 import type { KnownFailures } from './known-failures.ts';
 import { failingIn, hasFailures, NO_FAILURES } from './known-failures.ts';
-import type { SureRun } from './results.ts';
+import { passFile, recordFile } from './records.ts';
+import type { RetriedRun } from './results.ts';
 
 /** What is kept of a run of the checks that passed. */
-export interface Pass extends KnownFailures, Pick<SureRun, 'before' | 'rewritten' | 'created' | 'flakes' | 'ms'> {
+export interface Pass extends KnownFailures, Pick<RetriedRun, 'before' | 'rewritten' | 'created' | 'flakes' | 'ms'> {
   commands: Pick<TreeCommands, 'verify' | 'leftOut' | 'uncovered' | 'hasNewRequirements'>;
   /** The ids of tests. */
   passed: string[];
   skipped: string[];
-  /** The ports that its output said were taken, although nothing failed that counts. */
+  /** The ports that its output called taken. It passed all the same, so that message alone proves no collision. */
   busyPorts: number[];
 }
 
@@ -38,8 +38,8 @@ export async function keepPass(store: Store, tree: string, pass: Pass): Promise<
   for (const file of await Promise.all([treeFile(store, tree), codeFile(store, tree)])) writeRecord(file, pass);
 }
 
-/** `red` are the lines of the checks that were left out, or that count for nothing. */
-export function toPass({ commands, before, results, rewritten, created, flakes, ms }: SureRun, red: string[]): Pass {
+/** `red` holds the command lines of the checks that were left out, or that failed too broadly for their results to count. */
+export function toPass({ commands, before, results, rewritten, created, flakes, ms }: RetriedRun, red: string[]): Pass {
   const { verify, leftOut, uncovered, hasNewRequirements } = commands;
   const counted = results.filter(({ command }) => !red.includes(commandLine(command)));
   return {
@@ -53,7 +53,7 @@ export function toPass({ commands, before, results, rewritten, created, flakes, 
   };
 }
 
-/** What failed at this commit, or at the last before it that was checked. So what has been mended must go on passing. */
+/** What failed at this commit, or at its nearest ancestor that was checked. A test that has been mended may not fail again. */
 export async function knownFailuresAt(
   { workspace, baseline }: { workspace: Store; baseline?: KnownFailures },
   commit: string,
@@ -68,21 +68,17 @@ export async function knownFailuresAt(
     commit,
     '--',
   ];
-  const files = (await git(workspace.repo.top, log)).split('\n').map((tree) => fileOfTree(workspace, tree));
+  const files = (await git(workspace.repo.top, log)).split('\n').map((tree) => passFile(workspace.run, tree));
   const { failing, red } = readRecord<Pass>(files.find(existsSync) ?? '') ?? baseline;
   return { failing, red };
 }
 
 async function treeFile(store: Store, tree: string): Promise<string> {
-  return fileOfTree(store, await git(store.repo.top, ['rev-parse', `${tree}^{tree}`]));
-}
-
-function fileOfTree({ run }: Store, id: string): string {
-  return join(run.dir, 'checked', `tree-${id}.json`);
+  return passFile(store.run, await git(store.repo.top, ['rev-parse', `${tree}^{tree}`]));
 }
 
 async function codeFile(store: Store, tree: string): Promise<string> {
-  return join(store.run.dir, 'checked', `code-${await codeOf(store, tree)}.json`);
+  return recordFile(store.run, `code-${await codeOf(store, tree)}.json`);
 }
 
 /** The same for two trees that differ only in the sprint's paperwork. */

@@ -3,7 +3,7 @@ import { formatDuration } from '../text/duration.ts';
 import { commandLine } from './commands.ts';
 import type { KnownFailures } from './known-failures.ts';
 import { failingTests, newFailures } from './known-failures.ts';
-import type { SureRun } from './results.ts';
+import type { RetriedRun } from './results.ts';
 import { isCommandResult } from './results.ts';
 import { describeFailure } from './run-command.ts';
 
@@ -16,7 +16,7 @@ export interface Refusal {
 const MOST_TESTS_NAMED = 50;
 
 export function refusalFor(
-  { failure, busyPort }: SureRun,
+  { failure, busyPort }: RetriedRun,
   known: KnownFailures,
   { withinMs, timeoutMs }: { withinMs: number | undefined; timeoutMs: number },
 ): Refusal {

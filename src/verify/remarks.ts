@@ -1,7 +1,8 @@
 import { CONFIG_FILE } from '../config/defaults.ts';
 import type { Remark } from '../core/terms.ts';
 import { someOf } from '../text/lists.ts';
-import { commandLine, isAmong, isWithin } from './commands.ts';
+import { isWithin } from '../text/path-patterns.ts';
+import { commandLine, isAmong } from './commands.ts';
 import type { CheckCommand } from './detect/commands.ts';
 import { failingTests } from './known-failures.ts';
 import type { Pass } from './passes.ts';

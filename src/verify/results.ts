@@ -36,7 +36,8 @@ export function onlyFailures({ tests, timedOut }: CommandResult): string[] | und
   return tests?.complete && !timedOut && tests.failed.length > 0 ? tests.failed : undefined;
 }
 
-export interface SureRun extends CheckRun {
+/** What the checks came to, once those that failed have been tried again. */
+export interface RetriedRun extends CheckRun {
   /** What failed once and then passed, in sentences for the user. */
   flakes: string[];
   /** The failure is a port that another program held for as long as we waited. */

@@ -4,12 +4,13 @@ import { stagedChanges } from '../git/changes.ts';
 import { git } from '../git/git.ts';
 import { UserError } from '../problem.ts';
 import { startAwakeClock } from '../system/awake-clock.ts';
+import { isWithin } from '../text/path-patterns.ts';
 import { switchTo, withCleanCheckout } from '../worktree/clean-checkout.ts';
 import { LARGE_FOLDER, takeInventory } from '../worktree/inventory.ts';
 import { commitTree } from '../worktree/work-ref.ts';
 import type { Worktree } from '../worktree/worktree.ts';
 import type { TreeCommands } from './commands.ts';
-import { commandsIn, isWithin, requiredChecks } from './commands.ts';
+import { commandsIn, requiredChecks } from './commands.ts';
 import type { CheckCommand, Command } from './detect/commands.ts';
 import { environmentIn } from './environment.ts';
 import { withReporter } from './reporters/reporters.ts';
@@ -36,7 +37,7 @@ export interface CheckRequest {
   onCommand?(command: Command): void;
 }
 
-/** A run that takes this many times the longest so far, and at least this long, is taken to hang. */
+/** A run that takes this many times as long as the longest so far, and at least `leastMs`, no longer holds up the others. */
 const HANGS_AFTER = { times: 3, leastMs: 15_000 };
 
 /**
@@ -133,7 +134,7 @@ async function runCheck(
   const scratch = join(checkout.metaDir, 'reports');
   rmSync(scratch, { recursive: true, force: true });
   mkdirSync(scratch, { recursive: true });
-  const { run, env, read } = withReporter(command, {
+  const { run, env, read } = withReporter(command.run, {
     cwd: join(checkout.projectDir, command.dir),
     scratch,
     env: settings.env,

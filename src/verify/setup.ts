@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { CONFIG_FILE } from '../config/defaults.ts';
 import { git } from '../git/git.ts';
 import { UserError } from '../problem.ts';
 import { pauseFor } from '../system/pause.ts';
@@ -14,8 +15,8 @@ import type { Workspace } from '../worktree/workspace.ts';
 import type { SetupRecord, Worktree } from '../worktree/worktree.ts';
 import type { TreeCommands } from './commands.ts';
 import type { Command } from './detect/commands.ts';
-import { explainSetupFailure } from './detect/explain.ts';
 import { environmentIn } from './environment.ts';
+import { explainSetupFailure } from './failures/explain.ts';
 import { installedFolders, packagesDigest, virtualenvsOf } from './installed.ts';
 import { holdsCopyOf, makeLayer, removeLayer } from './python/layer.ts';
 import type { CommandSettings, ShellContext } from './run-command.ts';
@@ -162,7 +163,7 @@ function assertPassed(
   const failure = `Setup failed: ${describeFailure(command, result, config.verifyTimeoutMs)}`;
   throw new UserError({
     message: known ? `${failure}\n${known.message}` : failure,
-    fix: known?.fix ?? 'Make that command work, or give the right ones as `setup: [...]` in .storyloop/config.yaml.',
+    fix: known?.fix ?? `Make that command work, or give the right ones as \`setup: [...]\` in ${CONFIG_FILE}.`,
   });
 }
 

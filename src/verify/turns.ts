@@ -1,4 +1,4 @@
-/** One run of the checks' place among the others. */
+/** Permission for one run of the checks to go ahead. Only so many are given out at once. */
 export interface Turn {
   /** Another ran beside it at some time. */
   overlapped: boolean;
@@ -17,7 +17,7 @@ export interface Turns {
 export function openTurns(atOnce: number): Turns {
   const waiting: { alone: boolean; start(): void }[] = [];
   const running = new Set<Turn>();
-  /** Those that the others wait for, and whether each is alone. */
+  /** The turns that count against the limit, and whether each must run alone. */
   const holding = new Map<Turn, boolean>();
   let limit = atOnce;
 

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Definition } from '../journal/definition.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { runsTests } from '../loop/loop.ts';
@@ -9,6 +8,7 @@ import type { Workspace } from '../worktree/workspace.ts';
 import { commandLine } from './commands.ts';
 import type { CheckCommand } from './detect/commands.ts';
 import type { Pass } from './passes.ts';
+import { recordFile } from './records.ts';
 import type { Turns } from './turns.ts';
 import { openTurns } from './turns.ts';
 
@@ -20,11 +20,11 @@ export type VerifyPolicy = 'never' | 'baseline first' | 'baseline on failure';
 
 /** How the checks went on the tree that a run began with. */
 export interface Baseline extends Pass {
-  /** It is an earlier run's, and no check of this one has borne it out yet. */
+  /** It comes from an earlier run, and the checks have not yet passed in this one. */
   recalled?: boolean;
 }
 
-/** What the runs of the checks have in common. */
+/** The state that all runs of the checks share. */
 export interface Verifier {
   workspace: Workspace;
   policy: VerifyPolicy;
@@ -40,6 +40,9 @@ export interface Verifier {
   longestMs: number;
 }
 
+/** This file exists once the run's checks go one at a time, so that they still do after a resume. */
+const ONE_AT_A_TIME = 'one-at-a-time';
+
 export function verifyPolicy({ loop, workflow }: Pick<Definition, 'loop' | 'workflow'>): VerifyPolicy {
   if (!runsTests(loop)) return 'never';
   return workflow ? 'baseline on failure' : 'baseline first';
@@ -47,22 +50,18 @@ export function verifyPolicy({ loop, workflow }: Pick<Definition, 'loop' | 'work
 
 export function openVerifier(workspace: Workspace, policy: VerifyPolicy): Verifier {
   const baseline = readRecord<Baseline>(baselineFile(workspace.run));
-  const turns = openTurns(existsSync(disturbedFile(workspace.run)) ? 1 : workspace.config.verifyJobs);
+  const turns = openTurns(existsSync(recordFile(workspace.run, ONE_AT_A_TIME)) ? 1 : workspace.config.verifyJobs);
   return { workspace, policy, turns, baseline, bases: new Map(), longestMs: baseline?.ms ?? 0 };
 }
 
 /** Checks have failed side by side and passed alone, so for the rest of the run they go one at a time. */
-export function noteDisturbance({ workspace, turns }: Pick<Verifier, 'workspace' | 'turns'>): void {
+export function serializeChecks({ workspace, turns }: Pick<Verifier, 'workspace' | 'turns'>): void {
   turns.oneAtATime();
-  writeWhole(disturbedFile(workspace.run), '');
+  writeWhole(recordFile(workspace.run, ONE_AT_A_TIME), '');
 }
 
-export function baselineFile({ dir }: Pick<RunPaths, 'dir'>): string {
-  return join(dir, 'checked', 'baseline.json');
-}
-
-function disturbedFile({ dir }: Pick<RunPaths, 'dir'>): string {
-  return join(dir, 'checked', 'one-at-a-time');
+export function baselineFile(run: Pick<RunPaths, 'dir'>): string {
+  return recordFile(run, 'baseline.json');
 }
 
 /** The lines of the checks that counted when the run began. */

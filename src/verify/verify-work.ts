@@ -53,7 +53,7 @@ export async function checksOf(
   };
 }
 
-function isMending({ run }: Workspace, { record }: Leased): boolean {
+function isMending({ run }: Pick<Workspace, 'run'>, { record }: Leased): boolean {
   return record.lease.name === leaseName(run.id, MEND_TASK);
 }
 
@@ -67,7 +67,7 @@ export async function verifyWork(
   const { workspace } = verifier;
   const { base } = worktree.record.lease;
   const verdict = await verify(verifier, { ...request, base, mends: isMending(workspace, worktree) }, shell);
-  // The landing names them itself, with where their copies are.
+  // A landing reports the ignored files itself, and says where it has kept their copies.
   if (verdict.ok ? request.exact : verdict.blocked) return verdict;
   const leftOut = await remarksOnLeftOut(workspace, worktree);
   if (verdict.ok) return { ok: true, remarks: [...(verdict.remarks ?? []), ...leftOut] };

@@ -5,6 +5,7 @@ import { changesBetween } from '../git/changes.ts';
 import { UserError } from '../problem.ts';
 import { codeOnly } from '../worktree/workspace.ts';
 import { takeBaseline } from './baseline.ts';
+import { rememberBaseline } from './baseline-cache.ts';
 import { commandLine } from './commands.ts';
 import type { KnownFailures } from './known-failures.ts';
 import { describeKnownFailures, isCoveredBy, NO_FAILURES, newFailures, underNewLines } from './known-failures.ts';
@@ -15,9 +16,8 @@ import { findPass, keepPass, knownFailuresAt, toPass } from './passes.ts';
 import type { Refusal } from './refusal.ts';
 import { refusalFor } from './refusal.ts';
 import { describeGaps, describeLostTests, describeNewChecks } from './remarks.ts';
-import { rememberBaseline } from './remembered.ts';
-import { checkUntilSure } from './repeat.ts';
 import type { CommandResult } from './results.ts';
+import { checkWithRetries } from './retries.ts';
 import type { CheckRequest } from './run-checks.ts';
 import type { ShellContext } from './run-command.ts';
 import type { Verifier } from './verifier.ts';
@@ -34,7 +34,7 @@ export interface VerifyRequest {
   formerTree?: string;
 }
 
-/** Two trees that passed apart are taken to hang together after this many times the longest run, and at least this long. */
+/** The merge of two trees that each passed is taken to hang after this many times the longest run, and at least `leastMs`. */
 const MERGE_HANGS_AFTER = { times: 5, leastMs: 120_000 };
 
 /** Whether a tree passes the project's checks. Only what failed before the run began may fail. */
@@ -65,7 +65,7 @@ async function check(verifier: Verifier, request: VerifyRequest, shell: ShellCon
     return required.filter((each) => !known.red.includes(commandLine(each)));
   };
   const goesOn = (result: CommandResult): boolean => newFailures(result, known)?.length === 0;
-  const run = await checkUntilSure(verifier, { ...request, choose, goesOn, withinMs }, shell);
+  const run = await checkWithRetries(verifier, { ...request, choose, goesOn, withinMs }, shell);
   noteOutputs(workspace.run, run.created);
   if (!run.failure) {
     if (baseline) baseline.recalled = false;
@@ -76,7 +76,7 @@ async function check(verifier: Verifier, request: VerifyRequest, shell: ShellCon
 
   // No check of this run has passed yet, so the fault may be older than the change, or the machine's.
   try {
-    verifier.measuring ??= takeBaseline(verifier, shell, { afresh: true }).finally(() => {
+    verifier.measuring ??= takeBaseline(verifier, shell, { afresh: true, midRun: true }).finally(() => {
       verifier.measuring = undefined;
     });
     await verifier.measuring;
@@ -85,7 +85,7 @@ async function check(verifier: Verifier, request: VerifyRequest, shell: ShellCon
     if (!(error instanceof UserError)) throw error;
     return {
       blocked: true,
-      evidence: `The checks fail without this change too.\n${error.message.replace(/^No agent was started.*\n/, '')}`,
+      evidence: `The checks fail without this change too.\n${error.message}`,
     };
   }
   return isDeepStrictEqual(await allowedToFail(verifier, request), atBase) ? refusal : check(verifier, request, shell);
@@ -117,7 +117,7 @@ async function remarksOn(
   const { workspace } = verifier;
   const { tree, base, exact } = request;
   const changes = codeOnly(workspace, await changesBetween(workspace.repo.top, base, tree));
-  // The reviewer has judged these by the time of the commit.
+  // These remarks are for the reviewer, who has already seen them when the tree is about to be committed.
   const forReviewer =
     exact || changes.length === 0
       ? []

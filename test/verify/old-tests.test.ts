@@ -52,3 +52,12 @@ test('with Jest, a test that new settings leave out is run all the same', async 
     expect.stringMatching(/are gone.*is one$/),
   ]);
 });
+
+test('a package.json with a byte order mark keeps its old test script when the old tests are run', async () => {
+  const manifest = (test) => ({ 'package.json': `\ufeff${JSON.stringify({ scripts: { test } })}` });
+  const { task, baseline } = await openChecked({ files: manifest('true'), config: { verify: ['npm test'] } });
+  await baseline();
+  const story = await task('one', manifest('true && true'));
+
+  expect(textsOf(await story.gate(), 'tests altered')).toEqual(['The test command in package.json was changed.']);
+});

@@ -11,8 +11,6 @@ export type CheckKind = 'format' | 'lint' | 'types' | 'build' | 'test';
 /** One of the project's own checks. */
 export interface CheckCommand extends Command {
   kind: CheckKind;
-  /** The text behind `run`, with the package scripts or make rules that it calls written out. */
-  script?: string;
 }
 
 /** A command of the project that is not run. */

@@ -78,7 +78,7 @@ export class Coverage {
     );
   }
 
-  /** A build that is red from the start is left out, so only the tests and a check's own kind can stand in for a check. */
+  /** A check is covered only by the tests or by a check of its own kind. A build cannot cover it, as one that fails from the start is left out. */
   #find(call: Call, wanted: Call): Entry | undefined {
     return [wanted.dir, ...foldersAbove(wanted.dir)]
       .flatMap((dir) => this.#entries.get(`${toolOf(wanted)} ${dir}`) ?? [])

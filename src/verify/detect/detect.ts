@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { choose } from './choose.ts';
-import { ciOffers, variablesOf } from './ci/checks.ts';
+import { ciCandidates, variablesOf } from './ci/checks.ts';
 import type { CheckCommand, Command, DetectedCommands } from './commands.ts';
 import type { Ecosystem, Found } from './ecosystem.ts';
 import { cargo } from './ecosystems/cargo.ts';
@@ -18,8 +18,6 @@ import { END_TO_END, isPatchedCode } from './test-files.ts';
 import { kindOf } from './tools.ts';
 import { uncoveredFolders } from './uncovered.ts';
 
-export { isTestFile } from './test-files.ts';
-
 /** Make comes first, since a Makefile usually wraps the other tools, and may set them up. */
 const ECOSYSTEMS: Ecosystem[] = [make, node, deno, python, go, cargo, dotnet, maven, gradle, dart];
 
@@ -30,8 +28,8 @@ export function detectCommands(dir: string, files: string[]): DetectedCommands {
   // Nothing is run in these folders, so nothing need be installed for them.
   const used = found.filter(({ dir }) => !END_TO_END.test(dir) && !isPatchedCode(project, dir));
   const prepare = withoutRepeats(used.flatMap((each) => each.prepare ?? []));
-  const offers = [...found.flatMap((each) => each.offers ?? []), ...ciOffers(project)];
-  const selection = choose(project, offers, prepare);
+  const candidates = [...found.flatMap((each) => each.candidates ?? []), ...ciCandidates(project)];
+  const selection = choose(project, candidates, prepare);
   const checks = selection.checks();
   const listed = (field: 'inputs' | 'installed'): string[] =>
     [...new Set(used.flatMap((each) => each[field] ?? []))].sort();
@@ -50,7 +48,7 @@ function toCheck(project: Project, call: Call): CheckCommand {
   const kind = kindOf(call) ?? 'test';
   const variables = kind === 'test' || kind === 'build' ? variablesOf(project, call) : [];
   const line = ECOSYSTEMS.map((ecosystem) => ecosystem.adapt?.(project, call)).find(Boolean) ?? call.text;
-  return { dir: call.dir, run: [...variables, line].join(' '), kind, script: call.script };
+  return { dir: call.dir, run: [...variables, line].join(' '), kind };
 }
 
 /** Whether a change to this file may alter what is detected, or what the test command does. */

@@ -3,12 +3,12 @@ import type { Project } from './project.ts';
 import type { Call } from './scripts/call.ts';
 
 /** A check that the project may have. */
-export interface Offer {
+export interface Candidate {
   dir: string;
   /** Ways to run it, the best first. One of them is taken. */
   runs: string[];
   /**
-   * In the order in which offers are weighed: a script with a usual name, a command of CI, a further test script, which is
+   * In the order in which candidates are weighed: a script with a usual name, a command of CI, a further test script, which is
    * run only where its folder has no other, and what the ecosystem's tool does by default.
    */
   source: 'script' | 'ci' | 'further' | 'default';
@@ -24,7 +24,7 @@ export interface Found {
   inputs?: string[];
   installed?: string[];
   prepare?: Command[];
-  offers?: Offer[];
+  candidates?: Candidate[];
 }
 
 export interface Ecosystem {
@@ -37,6 +37,6 @@ export interface Ecosystem {
   adapt?(project: Project, call: Call): string | undefined;
 }
 
-export function defaults(dir: string, runs: (string | false)[]): Offer[] {
+export function defaults(dir: string, runs: (string | false)[]): Candidate[] {
   return runs.flatMap((run) => (run ? [{ dir, runs: [run], source: 'default' as const }] : []));
 }

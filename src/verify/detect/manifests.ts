@@ -1,3 +1,5 @@
+import { parse as parseToml } from 'smol-toml';
+
 export type Fields = Record<string, unknown>;
 
 /** The fields of a manifest, or undefined if it does not parse. */
@@ -7,6 +9,11 @@ export function parseFields(text: string, parse: (text: string) => unknown = JSO
   } catch {
     return undefined;
   }
+}
+
+/** The tables of a TOML file. There are none if it does not parse: the tool that reads it will say why. */
+export function tomlFields(text: string): Fields {
+  return parseFields(text, parseToml) ?? {};
 }
 
 /** The table that the keys lead to. It is empty where the manifest has anything else there. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { cached, enclosing, type Project, resolve } from './project.ts';
 import { NEEDS_APP, NEEDS_BROWSER, NEEDS_DATABASE, NEEDS_DOCKER, PATCHED, PUBLISHES, REWRITES } from './reasons.ts';
-import { allCalls, type Call, programsOf, remembered } from './scripts/call.ts';
+import { allCalls, type Call, memoized, programsOf } from './scripts/call.ts';
 import { packagesOf } from './scripts/packages.ts';
 import { operands } from './scripts/words.ts';
 import { failsForWantOfTests } from './suites.ts';
@@ -31,7 +31,7 @@ export function objectionTo(project: Project, call: Call): string | undefined {
   return objectionToPython(project, call) ?? allCalls(call).map(objectionToName).find(Boolean);
 }
 
-const objectionToOne = remembered((call, project: Project): string | undefined => {
+const objectionToOne = memoized((call, project: Project): string | undefined => {
   if (call.fault) return call.fault;
   if (isPatchedCode(project, call.dir)) return PATCHED;
   if (call.name === undefined) return objectionToProgram(project, call);

@@ -73,10 +73,6 @@ export function enclosing(dir: string, folders: { has(dir: string): boolean }): 
   return folders.has(dir) ? dir : nearest(dir, folders);
 }
 
-export function isWithin(dir: string, path: string): boolean {
-  return dir === '.' || path === dir || path.startsWith(`${dir}/`);
-}
-
 /** `path` as seen from a folder above it. */
 export function within(dir: string, path: string): string {
   return dir === '.' ? path : path.slice(dir.length + 1);

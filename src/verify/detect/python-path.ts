@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
-import { type Fields, fieldsOf, parseFields, stringFields, stringsOf } from './manifests.ts';
+import { type Fields, fieldsOf, stringFields, stringsOf, tomlFields } from './manifests.ts';
 import { filesNamed, foldersAbove, foldersWith, openProject, type Project, resolve } from './project.ts';
 
 /**
@@ -21,7 +20,7 @@ export function pythonPath(dir: string, files: string[]): string[] {
 }
 
 function declaredRoots(project: Project, dir: string): string[] {
-  const tool = fieldsOf(parseFields(project.read(dir, 'pyproject.toml'), parseToml), 'tool');
+  const tool = fieldsOf(tomlFields(project.read(dir, 'pyproject.toml')), 'tool');
   const setup = ['setup.py', 'setup.cfg'].map((name) => project.read(dir, name)).join('\n');
   const inSetup = [...setup.matchAll(/package_dir\s*=\s*(?:\{\s*(?:''|"")\s*:\s*['"]|=\s*)([\w./-]+)/g)].map(
     ([, root = '']) => root,

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { isWithin, type Project, resolve } from './project.ts';
+import { isWithin } from '../../text/path-patterns.ts';
+import { type Project, resolve } from './project.ts';
 import type { Call } from './scripts/call.ts';
 import { packagesOf } from './scripts/packages.ts';
 import { optionValues } from './scripts/words.ts';
@@ -29,7 +30,7 @@ export function toolOf({ words: [program = '', next] }: Call): string {
 /** Whether running `first` leaves nothing for `second` to find. Both are programs of one tool. */
 export function makesNeedless(project: Project, first: Call, second: Call): boolean {
   if (first.dir === second.dir && first.words.join(' ') === second.words.join(' ')) return true;
-  if (!isWithin(first.dir, second.dir) || !kindOfTool(first) || !kindOfTool(second)) return false;
+  if (!isWithin(second.dir, first.dir) || !kindOfTool(first) || !kindOfTool(second)) return false;
   const [kind, other] = [kindOfProgram(first), kindOfProgram(second)];
   if (kind === 'test' && (other === 'build' || other === 'types'))
     return COMPILES_FOR_TESTS.test(toolOf(first)) && first.dir === second.dir && !isNarrowed(first);
@@ -43,14 +44,14 @@ export function makesNeedless(project: Project, first: Call, second: Call): bool
     );
   }
   const [paths, others] = [pathsOf(project, first), pathsOf(project, second)];
-  return first.dir === second.dir && others.every((path) => paths.some((own) => isWithin(own, path)));
+  return first.dir === second.dir && others.every((path) => paths.some((own) => isWithin(path, own)));
 }
 
 /** Whether the project's own uses of a tool stand for `plain`, which is only what that tool does by default. */
 export function replaces(project: Project, own: Call[], plain: Call): boolean {
   const alike = own.filter((program) => kindOfTool(program) === kindOfTool(plain));
   if (kindOfTool(plain) !== 'test') return alike.some(({ dir }) => dir === plain.dir);
-  // To leave out whole folders is the project's choice. To name a file or two is a job for those alone.
+  // A project that leaves out whole folders means to. A script that names a file or two says nothing about the others.
   const run = new Set(
     alike.filter((program) => !picksSingleTests(program)).flatMap((program) => [...testsRunBy(project, program)]),
   );
@@ -105,10 +106,10 @@ function reaches(project: Project, runner: Call, dir: string): boolean {
   const configs = project.files.filter(
     (path) =>
       /^(vitest|vite|jest)\.(config|workspace)\./.test(path.slice(runner.dir === '.' ? 0 : runner.dir.length + 1)) &&
-      isWithin(runner.dir, path),
+      isWithin(path, runner.dir),
   );
   if (configs.some((path) => path.includes('.workspace.') || /\b(projects|workspace):/.test(project.read('.', path))))
     return true;
-  const members = [...packages.keys()].filter((member) => member !== runner.dir && isWithin(runner.dir, member));
-  return [...testsRunBy(project, runner)].every((path) => members.some((member) => isWithin(member, path)));
+  const members = [...packages.keys()].filter((member) => member !== runner.dir && isWithin(member, runner.dir));
+  return [...testsRunBy(project, runner)].every((path) => members.some((member) => isWithin(path, member)));
 }

@@ -1,4 +1,4 @@
-import type { Offer } from './ecosystem.ts';
+import type { Candidate } from './ecosystem.ts';
 import { NOT_ASKED_FOR } from './reasons.ts';
 
 /** The usual names of each check, the best first, with `-`, `_` and `:` taken as the same. */
@@ -51,7 +51,7 @@ const VARIANT =
 const NEEDS_MORE = /integration|e2e|live|smoke|perf|load|bench|stress|acceptance|visual|manual|prod|real/;
 
 /** The checks among a folder's scripts, rules or tasks. */
-export function offersByName(dir: string, names: string[], command: (name: string) => string): Offer[] {
+export function candidatesByName(dir: string, names: string[], command: (name: string) => string): Candidate[] {
   const spelled = (name: string): string => name.toLowerCase().replace(/[-_]/g, ':');
   const usual = [TESTS, ...OTHERS].map((group) =>
     group.flatMap((wanted) => names.filter((name) => spelled(name) === wanted)),
@@ -62,9 +62,9 @@ export function offersByName(dir: string, names: string[], command: (name: strin
   return [
     ...usual
       .filter((group) => group.length > 0)
-      .map((group): Offer => ({ dir, runs: group.map(command), source: 'script' })),
+      .map((group): Candidate => ({ dir, runs: group.map(command), source: 'script' })),
     ...further.map(
-      (name): Offer => ({
+      (name): Candidate => ({
         dir,
         runs: [command(name)],
         source: 'further',

@@ -42,7 +42,7 @@ export class Selection {
     }
     const overlaps = kind !== 'build' && this.#running.hasAny(call);
     const parts = objection || overlaps ? partsOf(this.#project, call) : undefined;
-    // Where a script only calls others, it is the one at fault that gets named.
+    // If a script only calls others, the unfit one among those is listed as left out, and not the script itself.
     const onlyCalls = parts && parts.length > 1 && parts.every((part) => part.parts[0]?.name);
     if (objection && !onlyCalls) this.leave(call, objection);
     for (const part of parts ?? []) this.take(part);
@@ -51,7 +51,7 @@ export class Selection {
     this.#running.add(call);
   }
 
-  /** Names a command that is not run, unless it is no check, or what it checks is run or named already. */
+  /** Lists a command as left out, unless it is no check, or what it checks is already run or listed. */
   leave(call: Call, reason: string): void {
     if (reason === NEEDS_DATABASE || reason === NEEDS_DOCKER) this.#needingServers.add(call);
     const isNoCheck =
@@ -87,7 +87,7 @@ export class Selection {
     return [...named].filter(([key]) => !taken.has(key)).map(([, command]) => command);
   }
 
-  /** A script that another one calls is run after all. A suite that another folder's runner finds is not, and is named. */
+  /** Lists a test command as left out if a runner in a folder above finds its tests. A script that another one calls does run, and is not listed. */
   #noteRepeat(call: Call): void {
     const runner = kindOf(call) === 'test' ? this.#running.runnerAbove(call) : undefined;
     if (!runner) return;

@@ -33,7 +33,7 @@ export function partsOf(project: Project, call: Call): Call[] | undefined {
   return parts.length > 0 ? parts : undefined;
 }
 
-/** What a Makefile builds in steps is seldom of use in part, and a hook is of none without its script. */
+/** One step of `make build` is seldom of use by itself, and a hook such as `pretest` never is. */
 function isWorthSplitting(project: Project, { words, name, parts }: Call): boolean {
   const isCheck = (part: Call): boolean =>
     kindOf(part) !== undefined && !/^(pre|post)(test|lint|build)/.test(part.name ?? '');

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { cached, foldersAbove, foldersWith, isWithin, nearest, type Project, readFirst, resolve } from './project.ts';
-import { type Call, remembered } from './scripts/call.ts';
+import { isWithin } from '../../text/path-patterns.ts';
+import { cached, foldersAbove, foldersWith, nearest, type Project, readFirst, resolve } from './project.ts';
+import { type Call, memoized } from './scripts/call.ts';
 import { optionValues } from './scripts/words.ts';
 import { END_TO_END, isTestFile } from './test-files.ts';
 import { kindOfProgram, kindOfTool } from './tools.ts';
@@ -67,7 +68,7 @@ const hasOwnPatterns = cached((project, dir) => {
   );
 });
 
-const testsOf = remembered(
+const testsOf = memoized(
   (program: Call, project: Project) => new Set(kindOfProgram(program) === 'test' ? findTests(project, program) : []),
 );
 
@@ -84,7 +85,7 @@ function findTests(project: Project, call: Call): string[] {
   const language = LANGUAGES.find(({ programs }) => programs.test(program));
   const boundary = language ? language.boundary : ANY_MANIFEST;
   const stops = boundary ? manifestFolders(project, boundary.source) : new Set<string>();
-  const isBeyond = (path: string): boolean => !isWithin(nearest(path, stops) ?? '.', dir);
+  const isBeyond = (path: string): boolean => !isWithin(dir, nearest(path, stops) ?? '.');
   const skipped = optionValues(args, SKIPS).map((pattern) => pathMatcher(dir, pattern));
   const isOwn = (path: string): boolean =>
     (language?.files.test(path) ?? true) &&
@@ -121,7 +122,7 @@ export function targetsOf({ words }: Call): string[] {
 function pathMatcher(dir: string, pattern: string): (path: string) => boolean {
   const target = resolve(dir, pattern);
   const isMatch = /[*{]/.test(pattern) ? picomatch(posix.join(dir, pattern)) : undefined;
-  return (path) => isMatch?.(path) ?? isWithin(target, path);
+  return (path) => isMatch?.(path) ?? isWithin(path, target);
 }
 
 /** A helper in a test folder is no test to a runner that goes by names. */

@@ -1,5 +1,5 @@
 import type { CheckKind } from './commands.ts';
-import { type Call, programsOf, remembered } from './scripts/call.ts';
+import { type Call, memoized, programsOf } from './scripts/call.ts';
 
 export const KINDS: CheckKind[] = ['format', 'lint', 'types', 'build', 'test'];
 
@@ -42,7 +42,7 @@ const TOOLS: [CheckKind, RegExp][] = [
 ];
 
 /** Programs that check nothing, whatever the script that they stand in is called. */
-const CHORE =
+const UTILITY =
   /^(echo|printf|exit|true|false|:|test|\[|set|export|source|\.|trap|command|which|type|sleep|rm|rimraf|del|mkdir|mkdirp|cp|mv|ln|touch|chmod|cat|tee|tail|head|grep|awk|sed|sort|wc|tr|cut|ls|find|pwd|dirname|date|shell|git|shx|copyfiles|cpy|husky|venv|virtualenv|pip3?|npm|pnpm|yarn|uv|poetry|prisma|svelte-kit|coverage|go (tool|env|mod|list|generate)|bun install)( |$)| --version$/;
 
 /** What the words of a script's name say it does. The first match wins. */
@@ -62,7 +62,7 @@ export function kindOfName(name: string): CheckKind | undefined {
 }
 
 /** The kind of a program that is known for what it is. */
-export const kindOfTool = remembered(({ words, callers }): CheckKind | undefined => {
+export const kindOfTool = memoized(({ words, callers }): CheckKind | undefined => {
   const line = words.join(' ');
   const kind = TOOLS.find(([, pattern]) => pattern.test(line))?.[0];
   const emits = /^tsc\b/.test(line) && !/--noEmit/.test(line) && kindOfCallers(callers) !== 'types';
@@ -70,18 +70,19 @@ export const kindOfTool = remembered(({ words, callers }): CheckKind | undefined
 });
 
 /** What a program checks. One that is not known is taken to do what its script is named for. */
-export const kindOfProgram = remembered((program): CheckKind | undefined => {
+export const kindOfProgram = memoized((program): CheckKind | undefined => {
   if (/ --version$/.test(program.text)) return undefined;
-  return kindOfTool(program) ?? (isChore(program) ? undefined : kindOfCallers(program.callers));
+  return kindOfTool(program) ?? (isUtility(program) ? undefined : kindOfCallers(program.callers));
 });
 
-function isChore({ words, asserts }: Call): boolean {
-  return !asserts && CHORE.test(words.join(' '));
+function isUtility({ words, asserts }: Call): boolean {
+  return !asserts && UTILITY.test(words.join(' '));
 }
 
 /** Beside a real tool, `test -d x` only prepares for it. In a script with no such tool, it is the check. */
 export function markAssertions(programs: Call[]): void {
-  if (!programs.every(isChore) || !programs.some(({ words }) => /^(test|\[|grep|false)$/.test(words[0] ?? ''))) return;
+  if (!programs.every(isUtility) || !programs.some(({ words }) => /^(test|\[|grep|false)$/.test(words[0] ?? '')))
+    return;
   for (const program of programs) program.asserts = /^(test|\[|grep|false|exit)$/.test(program.words[0] ?? '');
 }
 
@@ -91,8 +92,8 @@ function kindOfCallers(callers: string[]): CheckKind | undefined {
   return callers.map(kindOfName).findLast(Boolean);
 }
 
-/** The dearest kind among the checks that a call runs. */
-export const kindOf = remembered((call): CheckKind | undefined => {
+/** Of the kinds of check that a call runs, the one that comes last in KINDS. */
+export const kindOf = memoized((call): CheckKind | undefined => {
   const kinds = new Set(programsOf(call).map(kindOfProgram));
   return KINDS.findLast((kind) => kinds.has(kind));
 });

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../text/path-patterns.ts';
 import type { UncoveredFolder } from './commands.ts';
-import { foldersAbove, isWithin, nearest, type Project } from './project.ts';
+import { foldersAbove, nearest, type Project } from './project.ts';
 import { type Call, programsOf } from './scripts/call.ts';
 import { projectFolders, testsRunBy } from './suites.ts';
 import { isClearlyTest, isPatchedCode } from './test-files.ts';
@@ -21,7 +22,7 @@ export function uncoveredFolders(project: Project, checks: Call[]): UncoveredFol
   // Those that are named as tests make the better examples.
   for (const path of [...tests.filter(isNamed), ...tests.filter((path) => !isNamed(path) && !SUPPORT.test(path))]) {
     const top = nearest(path, projectFolders(project)) ?? '.';
-    const dir = foldersAbove(path).findLast((folder) => isWithin(top, folder) && !covered.has(folder));
+    const dir = foldersAbove(path).findLast((folder) => isWithin(folder, top) && !covered.has(folder));
     if (dir === undefined || examples.has(dir)) continue;
     // Below a folder of tests that do run, a file that is not named as a test is one of their helpers.
     if (isNamed(path) || !/(^|\/)(tests?|__tests__)\//.test(dir)) examples.set(dir, path);

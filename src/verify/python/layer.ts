@@ -5,6 +5,7 @@ import { globSync } from 'tinyglobby';
 import { ownPath } from '../../installation.ts';
 import { UserError } from '../../problem.ts';
 import { runShell } from '../../system/shell.ts';
+import { isWithin } from '../../text/path-patterns.ts';
 import type { Workspace } from '../../worktree/workspace.ts';
 import type { Worktree } from '../../worktree/worktree.ts';
 import type { PythonUse } from './use.ts';
@@ -81,7 +82,7 @@ export function holdsCopyOf({ dir }: Worktree, virtualenv: string): boolean {
   return globSync('lib/*/site-packages/*.dist-info/direct_url.json', { cwd: virtualenv, absolute: true }).some(
     (file) => {
       const { url, dir_info: folder } = JSON.parse(readFileSync(file, 'utf8'));
-      return folder && !folder.editable && `${fileURLToPath(url)}/`.startsWith(`${dir}/`);
+      return folder && !folder.editable && isWithin(fileURLToPath(url), dir);
     },
   );
 }

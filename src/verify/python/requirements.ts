@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
-import { parse, TomlError } from 'smol-toml';
 import { fileAt, git, splitNul } from '../../git/git.ts';
 import { readIfPresent } from '../../system/read-file.ts';
 import { shellWord } from '../../text/plain.ts';
 import type { Command } from '../detect/commands.ts';
+import { fieldsOf, stringsOf, tomlFields } from '../detect/manifests.ts';
 
 // A project with no lockfile runs on the packages that the user has installed. Those lack what a story adds.
 
@@ -47,23 +47,11 @@ function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => line.replace(/(^|\s)#.*/s, '').trim() || []);
 }
 
-interface Pyproject {
-  project?: { dependencies?: unknown; 'optional-dependencies'?: Record<string, unknown> };
-  'dependency-groups'?: Record<string, unknown>;
-}
-
 function declaredIn(text: string): string[] {
-  try {
-    const { project, 'dependency-groups': groups } = parse(text) as Pyproject;
-    const sets = [project?.['optional-dependencies'], groups].flatMap((each) => Object.entries(each ?? {}));
-    const lists = [
-      project?.dependencies,
-      ...sets.filter(([name]) => !NOT_FOR_CHECKS.test(name)).map(([, list]) => list),
-    ];
-    return lists.flat().filter((each) => typeof each === 'string');
-  } catch (error) {
-    // The checks that read the file say what is wrong with it.
-    if (error instanceof TomlError) return [];
-    throw error;
-  }
+  const pyproject = tomlFields(text);
+  const project = fieldsOf(pyproject.project);
+  const sets = [project['optional-dependencies'], pyproject['dependency-groups']]
+    .flatMap((each) => Object.entries(fieldsOf(each)))
+    .filter(([name]) => !NOT_FOR_CHECKS.test(name));
+  return [project.dependencies, ...sets.map(([, list]) => list)].flatMap(stringsOf);
 }

@@ -1,10 +1,13 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import { parse as parseYaml } from 'yaml';
 import { readIfPresent } from '../../system/read-file.ts';
 import { shellWord } from '../../text/plain.ts';
+import { scriptsMatching } from '../detect/scripts/task-runners.ts';
 import type { Sequence } from './sequence.ts';
+
+// Detection follows package scripts too, but it guesses at an unknown option and passes over members such as examples.
+// Here a step that is missed could hide a failure, so every member counts, and an unknown option gives no answer.
 
 interface Manifest {
   name?: string;
@@ -73,10 +76,10 @@ function scriptLines(dir: string, [name = '', ...args]: string[]): string[] {
 
 function severalScripts(program: string, patterns: string[], dir: string): Sequence[] | undefined {
   if (patterns.some((pattern) => /^-| /.test(pattern))) return undefined;
-  const asPath = (name: string): string => name.replaceAll(':', '/');
+
   const names = Object.keys(readManifest(dir).scripts ?? {});
   const scripts = patterns
-    .flatMap((pattern) => names.filter((name) => pattern && picomatch.isMatch(asPath(name), asPath(pattern))))
+    .flatMap((pattern) => (pattern ? scriptsMatching(names, pattern) : []))
     .map((name) => scriptLines(dir, [name]));
   return program === 'run-p' ? scripts.map((lines) => ({ dir, lines })) : [{ dir, lines: scripts.flat() }];
 }

@@ -27,15 +27,14 @@ export interface Reporting {
 
 /**
  * Has each test runner that a command starts, through any wrapper, record its results in `scratch`, an empty folder.
- * Scripts and make rules are read from `cwd` and not from `script`, which does not keep their order or their folders.
  */
 export function withReporter(
-  command: { run: string; script?: string },
+  line: string,
   place: { cwd: string; scratch: string; env: Record<string, string | undefined> },
 ): Reporting {
   const exitFile = join(place.scratch, 'exit-code');
   return {
-    run: `/bin/sh -c ${shellWord(command.run)}; set -- $?; echo $1 >${shellWord(exitFile)}; exit $1`,
+    run: `/bin/sh -c ${shellWord(line)}; set -- $?; echo $1 >${shellWord(exitFile)}; exit $1`,
     env: installHooks(place.scratch, place.env),
     read(): TestResults | undefined {
       const reports = readReports(place.scratch);
@@ -46,7 +45,7 @@ export function withReporter(
       const explained =
         ids.failed.length === 0
           ? exitCode === '0'
-          : exitCode !== undefined && failedOnlyByTests(stepsOf(command.run, root, place.env), reports);
+          : exitCode !== undefined && failedOnlyByTests(stepsOf(line, root, place.env), reports);
       return { ...ids, complete: explained && reports.every(({ complete }) => complete) };
     },
   };

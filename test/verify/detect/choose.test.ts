@@ -35,11 +35,9 @@ test('runs every kind of check, the cheapest first, and no script that is none',
   });
 });
 
-test('writes out what a command calls', () => {
+test('a script with a hook and a nested call is one check', () => {
   const files = withScripts({ pretest: 'tsc', test: 'npm run unit -- --ci || exit 2', unit: 'jest' });
-  expect(detect(files).verify).toEqual([
-    { dir: '.', run: 'npm test', kind: 'test', script: 'tsc && jest --ci || exit 2' },
-  ]);
+  expect(detect(files).verify).toEqual([{ dir: '.', run: 'npm test', kind: 'test' }]);
 });
 
 test('a script is of the kind of what it runs, whatever its name', () => {

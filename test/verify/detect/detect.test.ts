@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isManifest, isTestFile, testCommandText } from '../../../src/verify/detect/detect.ts';
+import { isManifest, testCommandText } from '../../../src/verify/detect/detect.ts';
+import { isTestFile } from '../../../src/verify/detect/test-files.ts';
 import { detect, lines } from './project.ts';
 
 const app = { scripts: { test: 'node check.js' }, dependencies: { a: '1' } };

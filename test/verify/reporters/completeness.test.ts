@@ -81,6 +81,13 @@ test.each([
   [true, 'make test', ['.: pytest'], { Makefile: 'test: lint unit\nlint:\n\truff .\nunit: ## Tests\n\tpytest\n' }],
   [false, 'make test', ['.: pytest'], { Makefile: 'test: unit lint\nlint:\n\truff .\nunit:\n\tpytest\n' }],
   [false, 'make test', ['.: pytest'], { Makefile: 'MAKEFLAGS += -j4\ntest: a b\na:\n\truff .\nb:\n\tpytest\n' }],
+  [
+    true,
+    'make test',
+    ['.: pytest -q -v /a/t'],
+    { Makefile: 'F = -q\nF := $(F) -v\ntest:\n\tpytest $(F) $(CURDIR)/t\n' },
+  ],
+  [false, 'make test', ['.: pytest'], { Makefile: 'include tools.mk\ntest:\n\t$(WRAPPER) pytest\n' }],
   [false, 'make -k test', ['.: pytest'], { Makefile: 'test: a b\na:\n\truff .\nb:\n\tpytest\n' }],
   [true, 'bin/test', ['.: pytest'], { 'bin/test': '#!/bin/sh\ncd "$(dirname "$0")/.."\n# All\nexec pytest "$@"\n' }],
   [false, 'bin/test', ['.: pytest'], { 'bin/test': '#!/bin/sh\nset -e\npytest\nmypy .\n' }],

@@ -35,7 +35,7 @@ export function project(files, variables = {}) {
     files: () => readdirSync(cwd, { recursive: true }).sort(),
     async run(line) {
       const scratch = mkdtempSync(join(root, "it's scratch "));
-      const reporting = withReporter({ run: line }, { cwd, scratch, env });
+      const reporting = withReporter(line, { cwd, scratch, env });
       return { ...(await shell(reporting.run, reporting.env)), results: reporting.read() };
     },
   };

@@ -1,6 +1,6 @@
 import { shellWord } from '../../../text/plain.ts';
 import { Coverage } from '../coverage.ts';
-import type { Offer } from '../ecosystem.ts';
+import type { Candidate } from '../ecosystem.ts';
 import { cached, NOT_A_PROJECT, type Project } from '../project.ts';
 import { BESIDE_SERVER } from '../reasons.ts';
 import { type Call, programsOf } from '../scripts/call.ts';
@@ -43,7 +43,7 @@ const ciChecks = cached((project): CiCheck[] => {
   });
 });
 
-export function ciOffers(project: Project): Offer[] {
+export function ciCandidates(project: Project): Candidate[] {
   return ciChecks(project).map(({ command: { dir, text, env, hasServices }, call }) => {
     const isTest = programsOf(call).some((program) => kindOfProgram(program) === 'test');
     const secret = Object.keys(env).find((name) => !NO_SETTING.test(name) && env[name]?.includes('secrets.'));

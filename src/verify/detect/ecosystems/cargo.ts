@@ -22,7 +22,7 @@ export const cargo: Ecosystem = {
           inputs: present(project, dir, ['Cargo.toml', 'Cargo.lock']),
         }),
         installed: [posix.join(dir, 'target')],
-        offers: defaults(dir, [
+        candidates: defaults(dir, [
           `cargo test${scope}`,
           has('rustfmt.toml') && 'cargo fmt --all --check',
           (has('clippy.toml') || /lints\.clippy\]/.test(project.read(dir, 'Cargo.toml'))) && `cargo clippy${scope}`,

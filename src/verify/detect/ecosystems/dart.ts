@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../../text/path-patterns.ts';
 import { defaults, type Ecosystem } from '../ecosystem.ts';
-import { filesNamed, foldersWith, isWithin, nearest, present } from '../project.ts';
+import { filesNamed, foldersWith, nearest, present } from '../project.ts';
 
 export const dart: Ecosystem = {
   manifests: /^(pubspec\.(yaml|lock)|analysis_options\.yaml)$/,
@@ -12,7 +13,7 @@ export const dart: Ecosystem = {
     const withFlutter = [...packages].filter((dir) => /\bsdk: *["']?flutter\b/.test(project.read(dir, 'pubspec.yaml')));
     return [...packages].map((dir) => {
       const pubspec = project.read(dir, 'pubspec.yaml');
-      const tool = withFlutter.some((other) => isWithin(dir, other)) ? 'flutter' : 'dart';
+      const tool = withFlutter.some((other) => isWithin(other, dir)) ? 'flutter' : 'dart';
       const generates = /^ +build_runner:/m.test(pubspec) && !withGenerated.has(dir);
       return {
         dir,
@@ -21,7 +22,7 @@ export const dart: Ecosystem = {
         inputs: present(project, dir, ['pubspec.yaml', 'pubspec.lock']),
         installed: [posix.join(dir, '.dart_tool')],
         prepare: generates ? [{ dir, run: 'dart run build_runner build --delete-conflicting-outputs' }] : [],
-        offers: defaults(dir, [
+        candidates: defaults(dir, [
           project.hasFolder(posix.join(dir, 'test')) && `${tool} test`,
           project.has(dir, 'analysis_options.yaml') && `${tool} analyze`,
         ]),

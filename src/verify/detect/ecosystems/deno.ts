@@ -3,7 +3,7 @@ import { shellWord } from '../../../text/plain.ts';
 import { defaults, type Ecosystem } from '../ecosystem.ts';
 import { fieldsOf } from '../manifests.ts';
 import { foldersWith, nearest, present } from '../project.ts';
-import { offersByName } from '../script-names.ts';
+import { candidatesByName } from '../script-names.ts';
 import { denoConfig } from '../scripts/deno-tasks.ts';
 import { isDenos } from './node-install.ts';
 
@@ -19,7 +19,11 @@ export const deno: Ecosystem = {
       const config = denoConfig(project, dir);
       const inputs = present(project, dir, ['deno.json', 'deno.jsonc', 'deno.lock', 'package.json']);
       if (nearest(dir, workspaces)) return { dir, inputs };
-      const tasks = offersByName(dir, Object.keys(fieldsOf(config.tasks)), (name) => `deno task ${shellWord(name)}`);
+      const tasks = candidatesByName(
+        dir,
+        Object.keys(fieldsOf(config.tasks)),
+        (name) => `deno task ${shellWord(name)}`,
+      );
       const builtIn = ['deno test --allow-all', 'lint' in config && 'deno lint', 'fmt' in config && 'deno fmt --check'];
       return {
         dir,
@@ -28,7 +32,7 @@ export const deno: Ecosystem = {
           inputs,
           installed: [posix.join(dir, 'node_modules')],
         }),
-        offers: [...tasks, ...defaults(dir, builtIn)],
+        candidates: [...tasks, ...defaults(dir, builtIn)],
       };
     });
   },

@@ -41,6 +41,6 @@ function commandsFor(project: Project, file: string, projects: string[]): Found 
     dir: posix.dirname(file),
     setup: `dotnet restore ${target}${locks.length > 0 ? ' --locked-mode' : ''}`,
     inputs: [file, ...projects, ...locks],
-    offers: defaults(posix.dirname(file), [`dotnet ${hasTests ? 'test' : 'build'} ${target}`]),
+    candidates: defaults(posix.dirname(file), [`dotnet ${hasTests ? 'test' : 'build'} ${target}`]),
   };
 }

@@ -15,7 +15,7 @@ export const go: Ecosystem = {
         setup: 'go mod download',
         inputs: present(project, dir, ['go.mod', 'go.sum']),
       }),
-      offers: defaults(dir, [
+      candidates: defaults(dir, [
         'go test ./...',
         withCode.has(dir) && 'go build -o /dev/null ./...',
         present(project, dir, LINT_CONFIGS).length > 0 && 'golangci-lint run',

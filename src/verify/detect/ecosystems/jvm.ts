@@ -21,7 +21,7 @@ export const maven: Ecosystem = {
       .filter((dir) => !modules.has(dir))
       .map((dir) => {
         const mvn = launcher(project, dir, 'mvn', '.mvn/wrapper/maven-wrapper.properties');
-        return { dir, offers: defaults(dir, [`${mvn} -B test`, `${mvn} -B compile`]) };
+        return { dir, candidates: defaults(dir, [`${mvn} -B test`, `${mvn} -B compile`]) };
       });
   },
   testCommandText: (_name, text) =>
@@ -42,7 +42,7 @@ export const gradle: Ecosystem = {
       )
       .map((dir) => {
         const command = launcher(project, dir, 'gradle', 'gradle/wrapper/gradle-wrapper.jar');
-        return { dir, offers: defaults(dir, [`${command} test`, `${command} assemble`]) };
+        return { dir, candidates: defaults(dir, [`${command} test`, `${command} assemble`]) };
       });
   },
   // A daemon would outlive the check, and serve the next one with this one's environment.

@@ -1,9 +1,10 @@
 import { shellWord } from '../../../text/plain.ts';
+import { MAKEFILES, parseMakefile } from '../../makefile.ts';
 import type { Ecosystem } from '../ecosystem.ts';
 import { foldersWith } from '../project.ts';
-import { offersByName } from '../script-names.ts';
+import { candidatesByName } from '../script-names.ts';
 import { allCalls } from '../scripts/call.ts';
-import { MAKEFILES, parseMakefile, rulesOf, UP_TO_DATE } from '../scripts/make-rules.ts';
+import { rulesOf, UP_TO_DATE } from '../scripts/make-rules.ts';
 import { trace } from '../scripts/trace.ts';
 
 const MAKEFILE = new RegExp(`^(${MAKEFILES.join('|')})$`);
@@ -19,10 +20,10 @@ export const make: Ecosystem = {
         const isShadowed = allCalls(trace(project, { dir, run })).some(({ fault }) => fault === UP_TO_DATE);
         return isShadowed ? `make -B ${shellWord(target)}` : run;
       };
-      return { dir, offers: offersByName(dir, targets, command) };
+      return { dir, candidates: candidatesByName(dir, targets, command) };
     }),
   testCommandText(_name, text) {
-    const rules = parseMakefile(text);
+    const { rules } = parseMakefile(text);
     const wanted = new Set(['test']);
     for (const target of wanted) for (const need of rules.get(target)?.needs ?? []) wanted.add(need);
     return [...wanted].flatMap((target) => rules.get(target)?.recipe ?? []).join('\n');

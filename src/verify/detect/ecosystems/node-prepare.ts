@@ -1,8 +1,10 @@
+import { posix } from 'node:path';
+import { isWithin } from '../../../text/path-patterns.ts';
 import { ciCommands } from '../ci/workflows.ts';
 import type { Command } from '../commands.ts';
 import { fieldsOf, stringsOf } from '../manifests.ts';
 import { objectionTo } from '../objections.ts';
-import { filesNamed, isWithin, nearest, type Project, resolve } from '../project.ts';
+import { filesNamed, nearest, type Project, resolve } from '../project.ts';
 import { type Call, programsOf } from '../scripts/call.ts';
 import { runScript, withPackageTools } from '../scripts/package-scripts.ts';
 import { membersOf, type Package, packagesOf } from '../scripts/packages.ts';
@@ -19,7 +21,7 @@ const GENERATES = /^(\w+[:-])?(generate|codegen|gen)([:-]\w+)?$/;
 export function prepareWorkspace(project: Project, root: Package): Command[] {
   const packages = [root, ...membersOf(project, root.dir)];
   const manager = managerOf(project, root);
-  const isFit = (call: Call): boolean => !objectionTo(project, call) && !/nux[ti] generate/.test(call.script);
+  const isFit = (call: Call): boolean => !objectionTo(project, call) && !/nux[ti] generate/.test(textOfPrograms(call));
   const installScripts = packages.flatMap(({ dir, scripts }) =>
     ['postinstall', 'prepare']
       .filter((name) => scripts.has(name))
@@ -27,7 +29,8 @@ export function prepareWorkspace(project: Project, root: Package): Command[] {
       .filter((call) => programsOf(call).some(({ words }) => !ONCE_IS_ENOUGH.test(words.join(' '))))
       // A member's script may be meant for those who install it from a registry.
       .filter(
-        (call) => dir === root.dir || kindOf(call) === 'build' || /generate|codegen|prepare|sync/.test(call.script),
+        (call) =>
+          dir === root.dir || kindOf(call) === 'build' || /generate|codegen|prepare|sync/.test(textOfPrograms(call)),
       ),
   );
   const generatorsOfCi = ciCommands(project)
@@ -45,7 +48,9 @@ export function prepareWorkspace(project: Project, root: Package): Command[] {
     trace(project, { dir, run: runScript(manager, 'build') }),
   );
   const hasOwnPrisma = ({ dir }: Package): boolean =>
-    [...installScripts, ...generatorsOfCi].some((call) => call.dir === dir && /prisma/.test(call.text + call.script));
+    [...installScripts, ...generatorsOfCi].some(
+      (call) => call.dir === dir && /prisma/.test(call.text + textOfPrograms(call)),
+    );
   const prisma = packages
     .filter((each) => usesPrisma(project, each) && !hasOwnPrisma(each))
     .map(({ dir }) => trace(project, { dir, run: withPackageTools('prisma generate') }));
@@ -60,11 +65,18 @@ export function prepareWorkspace(project: Project, root: Package): Command[] {
   return [...generators, ...builds.filter(isFit).filter(isNew)].map(({ dir, text }) => ({ dir, run: text }));
 }
 
+/** The programs that a call comes down to, each after the folder that the call enters for it. */
+function textOfPrograms(call: Call): string {
+  return programsOf(call)
+    .map(({ dir, text }) => `${posix.relative(call.dir, dir)} ${text}`)
+    .join('\n');
+}
+
 /** Prisma writes its client from the schema, often into node_modules, where it would outlast the tree that it was made for. */
 function usesPrisma(project: Project, { dir, dependencies }: Package): boolean {
   if (!dependencies.has('prisma')) return false;
   const hasConfig =
-    project.has(dir, 'prisma.config.ts') && filesNamed(project, /\.prisma$/).some((path) => isWithin(dir, path));
+    project.has(dir, 'prisma.config.ts') && filesNamed(project, /\.prisma$/).some((path) => isWithin(path, dir));
   return hasConfig || project.has(dir, 'prisma/schema.prisma') || project.has(dir, 'schema.prisma');
 }
 

@@ -1,7 +1,7 @@
-import { defaults, type Ecosystem, type Found, type Offer } from '../ecosystem.ts';
+import { type Candidate, defaults, type Ecosystem, type Found } from '../ecosystem.ts';
 import { parseFields, stringFields } from '../manifests.ts';
 import type { Project } from '../project.ts';
-import { offersByName } from '../script-names.ts';
+import { candidatesByName } from '../script-names.ts';
 import { NX_OPTIONS } from '../scripts/nx-targets.ts';
 import { runScript } from '../scripts/package-scripts.ts';
 import { membersOf, type Package, packagesOf } from '../scripts/packages.ts';
@@ -9,6 +9,9 @@ import { trace } from '../scripts/trace.ts';
 import { kindOf } from '../tools.ts';
 import { installOf, isDenos, managerOf } from './node-install.ts';
 import { prepareWorkspace } from './node-prepare.ts';
+
+/** The parts of a package.json that say how its tests run. */
+export const TEST_SETTINGS = ['jest', 'mocha', 'ava'];
 
 export const node: Ecosystem = {
   manifests:
@@ -20,9 +23,7 @@ export const node: Ecosystem = {
   testCommandText(name, text) {
     if (name !== 'package.json') return /\.config\.|^\.mocharc/.test(name) ? text.trim() : '';
     const json = parseFields(text) ?? { scripts: { test: text } };
-    const settings = ['jest', 'mocha', 'ava']
-      .filter((key) => json[key])
-      .map((key) => `${key}: ${JSON.stringify(json[key])}`);
+    const settings = TEST_SETTINGS.filter((key) => json[key]).map((key) => `${key}: ${JSON.stringify(json[key])}`);
     return [...testScripts(stringFields(json.scripts)), ...settings].join('\n');
   },
 };
@@ -30,28 +31,29 @@ export const node: Ecosystem = {
 function detectWorkspace(project: Project, root: Package): Found[] {
   const manager = managerOf(project, root);
   const members = membersOf(project, root.dir);
-  const offersOf = ({ dir, scripts }: Package): Offer[] =>
-    offersByName(dir, [...scripts.keys()], (name) => runScript(manager, name));
-  const kindOfOffer = ({ dir, runs: [run = ''] }: Offer): string | undefined => kindOf(trace(project, { dir, run }));
-  const own = [...offersOf(root), ...nxOffers(project, root.dir)];
-  // The root's script says which members are linted or built. Their tests are offered all the same: none may be missed.
-  const settled = new Set(own.map(kindOfOffer).filter((kind) => kind !== 'test'));
+  const candidatesOf = ({ dir, scripts }: Package): Candidate[] =>
+    candidatesByName(dir, [...scripts.keys()], (name) => runScript(manager, name));
+  const kindOfCandidate = ({ dir, runs: [run = ''] }: Candidate): string | undefined =>
+    kindOf(trace(project, { dir, run }));
+  const own = [...candidatesOf(root), ...nxCandidates(project, root.dir)];
+  // The root's script says which members are linted or built. Their tests are candidates all the same: none may be missed.
+  const settled = new Set(own.map(kindOfCandidate).filter((kind) => kind !== 'test'));
   const builtIn = defaults(root.dir, [manager === 'bun' && 'bun test']);
   return [
     {
       dir: root.dir,
       ...installOf(project, root),
       prepare: prepareWorkspace(project, root),
-      offers: [...own, ...builtIn],
+      candidates: [...own, ...builtIn],
     },
     ...members.map((member) => ({
       dir: member.dir,
-      offers: offersOf(member).filter((offer) => !settled.has(kindOfOffer(offer))),
+      candidates: candidatesOf(member).filter((candidate) => !settled.has(kindOfCandidate(candidate))),
     })),
   ];
 }
 
-function nxOffers(project: Project, dir: string): Offer[] {
+function nxCandidates(project: Project, dir: string): Candidate[] {
   const targets = project.has(dir, 'nx.json') ? ['test', 'typecheck', 'lint', 'build'] : [];
   return targets.map((target) => ({ dir, runs: [`npx nx run-many -t ${target} ${NX_OPTIONS}`], source: 'script' }));
 }

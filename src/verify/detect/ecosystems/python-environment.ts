@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../../text/path-patterns.ts';
 import type { Found } from '../ecosystem.ts';
-import { cached, filesNamed, isWithin, type Project, present } from '../project.ts';
+import { cached, filesNamed, type Project, present } from '../project.ts';
 import { poetryOptions, uvOptions } from './python-groups.ts';
 
 /** Where a Python project's packages are, and how a command gets at them. */
@@ -22,7 +23,7 @@ export const environmentOf = cached((project, dir): Environment => {
   const lock = ['uv.lock', 'poetry.lock', 'pdm.lock', 'Pipfile.lock'].find((name) => project.has(dir, name));
   if (!lock) return usersPython(project, dir);
   const manifests = isUvWorkspace(project, dir)
-    ? filesNamed(project, /^pyproject\.toml$/).filter((path) => isWithin(dir, path))
+    ? filesNamed(project, /^pyproject\.toml$/).filter((path) => isWithin(path, dir))
     : present(project, dir, ['pyproject.toml']);
   const [setup, run] = managerCommands(project, dir, lock, manifests);
   const lacksPytest = lock === 'uv.lock' && !project.read(dir, lock).includes('name = "pytest"');

@@ -1,17 +1,12 @@
 import { posix } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
 import { shellWord } from '../../../text/plain.ts';
 import { ciCommands } from '../ci/workflows.ts';
-import { type Fields, fieldsOf, parseFields, stringsOf } from '../manifests.ts';
+import { type Fields, fieldsOf, stringsOf, tomlFields } from '../manifests.ts';
 import type { Project } from '../project.ts';
 import { optionValues } from '../scripts/words.ts';
 
 /** The tools that checks call, and so the groups and extras that must be installed. */
 const TOOLS = ['pytest', 'ruff', 'mypy', 'pyright', 'ty', 'black', 'flake8'];
-
-function readPyproject(project: Project, path: string): Fields {
-  return parseFields(project.read('.', path), parseToml) ?? {};
-}
 
 /** Lists of requirements, each under the option that installs it. The empty option is what is always installed. */
 type Sets = [option: string, requirements: string[]][];
@@ -19,7 +14,7 @@ type Sets = [option: string, requirements: string[]][];
 /** Not `--all-extras`: extras may exclude each other, or bring gigabytes that no test needs. */
 export function uvOptions(project: Project, dir: string, manifests: string[]): string[] {
   const sets = manifests.flatMap((path): Sets => {
-    const pyproject = readPyproject(project, path);
+    const pyproject = tomlFields(project.read('.', path));
     const uv = fieldsOf(pyproject, 'tool', 'uv');
     const byDefault = stringsOf(uv['default-groups'] ?? 'dev');
     const groups = groupsOf(pyproject).map(([name, list]): Sets[number] => [
@@ -36,7 +31,7 @@ export function uvOptions(project: Project, dir: string, manifests: string[]): s
 }
 
 export function poetryOptions(project: Project, dir: string): string[] {
-  const pyproject = readPyproject(project, posix.join(dir, 'pyproject.toml'));
+  const pyproject = tomlFields(project.read(dir, 'pyproject.toml'));
   const poetry = fieldsOf(pyproject, 'tool', 'poetry');
   const optionOf = (group: string): string =>
     fieldsOf(poetry, 'group', group).optional === true ? `--with ${shellWord(group)}` : '';

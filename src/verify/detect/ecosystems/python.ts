@@ -1,3 +1,4 @@
+import { isWithin } from '../../../text/path-patterns.ts';
 import { shellWord } from '../../../text/plain.ts';
 import { defaults, type Ecosystem } from '../ecosystem.ts';
 import { sections } from '../manifests.ts';
@@ -7,7 +8,6 @@ import {
   filesNamed,
   foldersAbove,
   foldersWith,
-  isWithin,
   nearest,
   type Project,
   present,
@@ -54,7 +54,7 @@ export const python: Ecosystem = {
         .flatMap(
           (path) =>
             [path, ...foldersAbove(path)].findLast(
-              (part) => isWithin(dir, part) && END_TO_END.test(within(dir, part)),
+              (part) => isWithin(part, dir) && END_TO_END.test(within(dir, part)),
             ) ?? [],
         );
       const apart = new Set([...[...tested].filter((other) => nearest(other, tested) === dir), ...endToEnd]);
@@ -72,7 +72,7 @@ export const python: Ecosystem = {
         setup,
         inputs,
         installed,
-        offers: [...defaults(dir, [tested.has(dir) && test, ...tools]), ...runByHand],
+        candidates: [...defaults(dir, [tested.has(dir) && test, ...tools]), ...runByHand],
       };
     });
   },
@@ -81,7 +81,7 @@ export const python: Ecosystem = {
 };
 
 function isPlainDjango(project: Project, dir: string): boolean {
-  const manifests = filesNamed(project, MANIFEST).filter((path) => isWithin(dir, path));
+  const manifests = filesNamed(project, MANIFEST).filter((path) => isWithin(path, dir));
   return (
     project.has(dir, 'manage.py') &&
     !manifests.some((path) => path.endsWith('pytest.ini') || project.read('.', path).includes('pytest'))

@@ -2,23 +2,21 @@ import type { Project } from '../project.ts';
 import type { SimpleCommand } from './shell.ts';
 
 /** A command, with all that it runs in turn. */
-export interface Call extends Omit<SimpleCommand, 'start'> {
+export interface Call extends SimpleCommand {
   /** The script, rule or task that it calls. Without one it is a program, which has no parts. */
   name?: string;
   parts: Call[];
   /** The names of the scripts that lead to it, the outermost first. */
   callers: string[];
-  /** `text`, with the scripts written out. */
-  script: string;
   /** Makes a line of the script that holds this call fit to run by itself. Absent where that cannot be done. */
   standalone?: (text: string) => string;
-  /** Why it cannot do what it says. */
+  /** Why it cannot run, as when the script that it calls does not exist. */
   fault?: string;
-  /** It is a program such as `test` or `grep`, in a script that has nothing else to judge by. */
+  /** It is a program such as `test` or `grep` in a script that runs no other tool, and so is that script's check. */
   asserts?: boolean;
 }
 
-/** What a call of a script comes to. */
+/** The shell lines that a call of a script runs. */
 export interface Expansion {
   name: string;
   bodies: Body[];
@@ -35,7 +33,7 @@ export type Expander = (project: Project, dir: string, words: string[]) => Expan
 export const asItIs = (text: string): string => text;
 
 /** Makes `compute` run once for each call, since every check is compared with many others. */
-export function remembered<T, Rest extends unknown[]>(
+export function memoized<T, Rest extends unknown[]>(
   compute: (call: Call, ...rest: Rest) => T,
 ): (call: Call, ...rest: Rest) => T {
   const results = new WeakMap<Call, T>();
@@ -46,10 +44,10 @@ export function remembered<T, Rest extends unknown[]>(
 }
 
 /** The call and everything below it. */
-export const allCalls: (call: Call) => Call[] = remembered((call) => [
+export const allCalls: (call: Call) => Call[] = memoized((call) => [
   call,
   ...call.parts.flatMap((part) => allCalls(part)),
 ]);
 
 /** The programs that a call comes down to, in order. */
-export const programsOf = remembered((call) => allCalls(call).filter(({ name }) => name === undefined));
+export const programsOf = memoized((call) => allCalls(call).filter(({ name }) => name === undefined));

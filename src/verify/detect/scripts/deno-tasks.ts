@@ -2,7 +2,7 @@ import { parse as parseYaml } from 'yaml';
 import { shellWord } from '../../../text/plain.ts';
 import { type Fields, fieldsOf, parseFields, stringsOf } from '../manifests.ts';
 import { cached, type Project, readFirst } from '../project.ts';
-import type { Expansion } from './call.ts';
+import { asItIs, type Expansion } from './call.ts';
 import { operands } from './words.ts';
 
 /** Without its comments, JSONC is YAML, which allows the trailing commas too. */
@@ -21,5 +21,5 @@ export function expandDenoTask(project: Project, dir: string, [program, ...args]
     ...stringsOf(dependencies).map((other) => `deno task ${shellWord(other)}`),
     ...stringsOf(command ?? task),
   ];
-  return { name, bodies: lines.map((text) => ({ dir, text, standalone: (line) => line })) };
+  return { name, bodies: lines.map((text) => ({ dir, text, standalone: asItIs })) };
 }

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin } from '../../../text/path-patterns.ts';
 import { shellWord } from '../../../text/plain.ts';
 import { type Fields, fieldsOf, parseFields, stringsOf } from '../manifests.ts';
-import { cached, foldersWith, isWithin, type Project } from '../project.ts';
+import { cached, foldersWith, type Project } from '../project.ts';
 import type { Body, Expansion } from './call.ts';
 import { runScript } from './package-scripts.ts';
 import { membersOf, packagesOf } from './packages.ts';
@@ -37,7 +38,7 @@ interface NxProject {
 }
 
 const projectsOf = cached((project, root): NxProject[] => {
-  const declared = [...foldersWith(project, /^project\.json$/)].filter((dir) => isWithin(root, dir));
+  const declared = [...foldersWith(project, /^project\.json$/)].filter((dir) => isWithin(dir, root));
   return [...new Set([...declared, ...membersOf(project, root).map(({ dir }) => dir)])].map((dir) => {
     const [json, manifest] = [parseFields(project.read(dir, 'project.json')), packagesOf(project).get(dir)?.json];
     const [name = posix.basename(dir)] = stringsOf([json?.name, fieldsOf(manifest, 'nx').name, manifest?.name]);

@@ -8,8 +8,6 @@ export interface SimpleCommand {
   /** As written, with its variables and redirections. */
   text: string;
   words: string[];
-  /** Where `text` starts in the script. */
-  start: number;
   /** Whether the script goes on as if it had passed, as with `|| true`. */
   mayFail: boolean;
   /** Whether it stands in a condition, a loop, a pipe or a substitution, and so means something else by itself. */
@@ -30,7 +28,7 @@ export function simpleCommands(script: string, dir: string): SimpleCommand[] {
     const text = script.slice(node.pos, node.end);
     if (words[0] === 'cd' || words[0] === 'pushd') shell.dir = enter(shell.dir, dir, words[1]);
     else if (words[0] === 'popd') shell.dir = dir;
-    else if (words.length > 0) found.push({ ...place, dir: shell.dir, text, words, start: node.pos });
+    else if (words.length > 0) found.push({ ...place, dir: shell.dir, text, words });
   };
   const visit = (node: SyntaxNode, place: Place): void => {
     if (node.type === 'AndOr') {

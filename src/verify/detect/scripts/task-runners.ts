@@ -43,10 +43,14 @@ export function expandTaskRunner(
   return { name: '', bodies };
 }
 
-/** In these patterns `:` divides a name as `/` does a path. */
 function callsMatching({ scripts }: Package, task: string): string[] {
   const [pattern = ''] = task.split(' ');
-  if (!pattern.includes('*')) return [runScript('npm', pattern)];
+  const names = pattern.includes('*') ? scriptsMatching([...scripts.keys()], pattern) : [pattern];
+  return names.map((name) => runScript('npm', name));
+}
+
+/** In the patterns of npm-run-all and concurrently, `:` divides a name as `/` does a path. */
+export function scriptsMatching(names: string[], pattern: string): string[] {
   const isMatch = picomatch(pattern.replaceAll(':', '/'));
-  return [...scripts.keys()].filter((name) => isMatch(name.replaceAll(':', '/'))).map((name) => runScript('npm', name));
+  return names.filter((name) => isMatch(name.replaceAll(':', '/')));
 }

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { shellWord } from '../../../text/plain.ts';
 import type { Command } from '../commands.ts';
 import { type Project, resolve } from '../project.ts';
 import { markAssertions } from '../tools.ts';
@@ -26,27 +25,19 @@ const OTHER_FOLDER: Record<string, RegExp> = {
 export function trace(project: Project, { dir, run }: Command, outerCallers: string[] = []): Call {
   let expansions = 0;
 
-  const followBody = (body: Body, callers: string[], open: string[]): { parts: Call[]; script: string } => {
+  const followBody = (body: Body, callers: string[], open: string[]): Call[] => {
     const commands = simpleCommands(body.text, body.dir);
     const isSequence = !commands.some(({ isNested, words }) => isNested || /^(export|source|\.)$/.test(words[0] ?? ''));
-    const parts = commands.map((command) => ({
+    return commands.map((command) => ({
       ...follow({ ...command, mayFail: command.mayFail || body.mayFail === true }, callers, open),
       standalone: isSequence ? body.standalone : undefined,
     }));
-    return { parts, script: writeOut(body.text, commands, parts) };
   };
 
-  const follow = ({ start, ...command }: SimpleCommand, callers: string[], open: string[]): Call => {
+  const follow = (command: SimpleCommand, callers: string[], open: string[]): Call => {
     const words = unwrap(command.words);
     const key = [command.dir, ...words].join(' ');
-    const program = {
-      ...command,
-      dir: folderOf(command.dir, command.words, words),
-      words,
-      callers,
-      parts: [],
-      script: command.text,
-    };
+    const program = { ...command, dir: folderOf(command.dir, command.words, words), words, callers, parts: [] };
     const expansion = EXPANDERS.map((expand) => expand(project, program.dir, words)).find(Boolean);
     if (!expansion)
       return program.dir === command.dir ? program : { ...program, name: '', dir: command.dir, parts: [program] };
@@ -54,40 +45,16 @@ export function trace(project: Project, { dir, run }: Command, outerCallers: str
     if (open.includes(key)) return { ...program, name };
     if (open.length > MOST_DEPTH || expansions++ > MOST_EXPANSIONS)
       return { ...program, name, fault: 'it calls more scripts than can be followed' };
-    const bodies = expansion.bodies.map((body) => {
-      const followed = followBody(
-        { ...body, mayFail: body.mayFail || command.mayFail },
-        [...callers, name],
-        [...open, key],
-      );
-      const there = shellWord(posix.relative(`/${command.dir}`, `/${body.dir}`));
-      return {
-        ...followed,
-        script: body.dir === command.dir ? followed.script : `(cd ${there} && ${followed.script})`,
-      };
-    });
-    const script = bodies
-      .map((body) => body.script)
-      .filter(Boolean)
-      .join(' && ');
-    return { ...program, dir: command.dir, name, fault, parts: bodies.flatMap(({ parts }) => parts), script };
+    const parts = expansion.bodies.flatMap((body) =>
+      followBody({ ...body, mayFail: body.mayFail || command.mayFail }, [...callers, name], [...open, key]),
+    );
+    return { ...program, dir: command.dir, name, fault, parts };
   };
 
-  const { parts, script } = followBody({ dir, text: run, standalone: asItIs }, outerCallers, []);
-  const call = { dir, text: run, words: [], name: '', callers: [], mayFail: false, isNested: false, parts, script };
+  const parts = followBody({ dir, text: run, standalone: asItIs }, outerCallers, []);
+  const call = { dir, text: run, words: [], name: '', callers: [], mayFail: false, isNested: false, parts };
   if (outerCallers.length === 0) markAssertions(programsOf(call));
   return call;
-}
-
-function writeOut(text: string, commands: SimpleCommand[], calls: Call[]): string {
-  let [written, done] = ['', 0];
-  for (const [index, { start, text: own }] of commands.entries()) {
-    // A command inside another's substitution has been written with that one.
-    if (start < done) continue;
-    written += text.slice(done, start) + calls[index]?.script;
-    done = start + own.length;
-  }
-  return written + text.slice(done);
 }
 
 /** The folder that a program works in, which an option such as `--manifest-path` can make another. */

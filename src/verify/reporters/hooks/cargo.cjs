@@ -114,5 +114,5 @@ function recordTarget(report, { file, isDoc, tests, block, isGarbled, hasFailed,
   }
   const failedItself = hasCrashed || (hasFailed && !tests.some(({ status }) => status === 'failed'));
   if (failedItself) report.test(file, isDoc ? ['doc'] : [], 'failed');
-  if (failedItself || block || isGarbled) report.spoil();
+  if (failedItself || block || isGarbled) report.markIncomplete();
 }

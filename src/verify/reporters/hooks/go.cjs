@@ -67,7 +67,7 @@ function recordPackage(report, name, events, files) {
   // A test binary prints FAIL by itself only if it gets to its end, and so not after a panic or a timeout.
   const reachedEnd = hasFailedTests && own.some(({ Output }) => Output === 'FAIL\n');
   const leftRunning = events.filter(({ Action }) => Action === 'run').length > results.length;
-  if (!verdict || leftRunning || !reachedEnd) report.spoil();
+  if (!verdict || leftRunning || !reachedEnd) report.markIncomplete();
   return true;
 }
 

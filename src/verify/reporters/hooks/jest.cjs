@@ -32,7 +32,7 @@ function withRunCli(core) {
     return core.runCLI(...args).then((outcome) => {
       // After `--bail`, a crash or a failed global teardown, this is never reached.
       current.results = outcome.results;
-      if (process.exitCode || !hasOnlyTestFailures(outcome)) current.report.spoil();
+      if (process.exitCode || !hasOnlyTestFailures(outcome)) current.report.markIncomplete();
       current.report.finish();
       return outcome;
     });
@@ -65,7 +65,7 @@ function watchReporters({ BaseReporter, DefaultReporter, SummaryReporter }) {
   for (const Reporter of [DefaultReporter, SummaryReporter])
     before(Reporter, 'onRunStart', (results) => Object.assign(run, { results }));
   // This is how a coverage threshold fails the run.
-  before(BaseReporter, '_setError', () => run.report.spoil());
+  before(BaseReporter, '_setError', () => run.report.markIncomplete());
 }
 
 function hasOnlyTestFailures({ results, globalConfig }) {
@@ -91,7 +91,7 @@ function recordFile(report, { testFilePath, displayName, testResults, testExecEr
   if (!testExecError) return;
   report.test(testFilePath, project, 'failed');
   // In a file that has loaded, it is an error outside every test.
-  if (testResults.length > 0 || CRASH.test(testExecError.message)) report.spoil();
+  if (testResults.length > 0 || CRASH.test(testExecError.message)) report.markIncomplete();
 }
 
 module.exports = { watch };

@@ -64,7 +64,7 @@ function watchRunner(runner, { bail, parallel }) {
     failures++;
     if (test.type === 'hook') return recordHook(test);
     // An error outside every test, or after the end of its own.
-    if (test.type !== 'test' || recorded.has(identity(test)) || (parallel && error.uncaught)) report.spoil();
+    if (test.type !== 'test' || recorded.has(identity(test)) || (parallel && error.uncaught)) report.markIncomplete();
     record(test, 'failed');
   });
 
@@ -73,7 +73,7 @@ function watchRunner(runner, { bail, parallel }) {
     // The title names the test that came next, which may change.
     const title = hook.originalTitle ?? hook.title;
     report.test(hook.file ?? '.', [...hook.titlePath().slice(0, -1), title], 'failed');
-    if (parallel) return report.spoil();
+    if (parallel) return report.markIncomplete();
     hook.parent.eachTest((test) => {
       const isChosen = runner._grep.test(test.fullTitle()) !== Boolean(runner._invert);
       if (isChosen && !recorded.has(test)) record(test, test.isPending() ? 'skipped' : 'failed');
@@ -86,7 +86,7 @@ function watchRunner(runner, { bail, parallel }) {
   });
   return (count) => {
     const stoppedEarly = recorded.size < total || runner._abort || (failures > 0 && (bail || hasBail(runner.suite)));
-    if (count !== failures || stoppedEarly) report.spoil();
+    if (count !== failures || stoppedEarly) report.markIncomplete();
     report.finish();
   };
 }

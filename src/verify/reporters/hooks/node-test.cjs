@@ -79,7 +79,7 @@ function recordTests(report, file) {
 
 function noteEnding(report, type, data) {
   if (type === 'test:plan' && data.nesting === 0) report.finish();
-  if (type === 'test:diagnostic' && TROUBLE.test(data.message)) report.spoil();
+  if (type === 'test:diagnostic' && TROUBLE.test(data.message)) report.markIncomplete();
 }
 
 const isResult = (type) => type === 'test:pass' || type === 'test:fail';

@@ -19,7 +19,7 @@ if (isMainThread && process.env.STORYLOOP_HOOKS === __dirname) {
   if (/mocha|vitest/.test(process.argv[1])) watchBeforeMain();
 }
 
-/** Vitest and Mocha are ES modules, which take a turn to load. Their program waits until we listen. */
+/** Vitest and Mocha are ES modules, which load asynchronously. So their program is held back until our listeners are in place. */
 function watchBeforeMain() {
   const { runMain } = Module;
   Module.runMain = async (...args) => {

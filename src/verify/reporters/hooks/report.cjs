@@ -16,24 +16,24 @@ function noteInvocation(program, args) {
   process.env.STORYLOOP_REPORT = file;
 }
 
-/** Starts this process's part of the report. The part is complete if `finish` was called and `spoil` was not. */
+/** Starts this process's part of the report. The part is complete if `finish` was called and `markIncomplete` was not. */
 function startReport() {
   // Opened once, because a test may replace the file system with a mock.
   const descriptor = openSync(process.env.STORYLOOP_REPORT, 'a');
   let finished = false;
-  let spoiled = false;
+  let incomplete = false;
   append(descriptor, { type: 'start' });
-  process.on('exit', () => append(descriptor, { type: 'end', complete: finished && !spoiled }));
+  process.on('exit', () => append(descriptor, { type: 'end', complete: finished && !incomplete }));
   process.on('uncaughtExceptionMonitor', () => {
-    if (finished) spoiled = true;
+    if (finished) incomplete = true;
   });
   return {
     test: (file, names, status) => append(descriptor, { type: 'test', file, names, status }),
     finish: () => {
       finished = true;
     },
-    spoil: () => {
-      spoiled = true;
+    markIncomplete: () => {
+      incomplete = true;
     },
   };
 }

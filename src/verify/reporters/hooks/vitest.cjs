@@ -26,7 +26,7 @@ function createReporter(vitest) {
     const files = vitest.state.getFiles();
     for (const file of files) recordTask(report, file.filepath, file.projectName ? [file.projectName] : [], file);
     const hasFailures = files.some(({ result }) => result?.state === 'fail');
-    if (hasFailures ? hidesOtherFailures(vitest) : code !== 0) report.spoil();
+    if (hasFailures ? hidesOtherFailures(vitest) : code !== 0) report.markIncomplete();
     // `--passWithNoTests` may exit before the reporters are told.
     if (files.length === 0) report.finish();
   });
@@ -39,12 +39,13 @@ function watchTeardown(vitest, report) {
   const { close, logger } = vitest;
   const { error } = logger;
   logger.error = function (...args) {
-    if (typeof args[0] === 'string' && /^error during close| Unhandled Rejection /.test(args[0])) report.spoil();
+    if (typeof args[0] === 'string' && /^error during close| Unhandled Rejection /.test(args[0]))
+      report.markIncomplete();
     return error.apply(this, args);
   };
   vitest.close = (...args) =>
     close.apply(vitest, args).catch((reason) => {
-      report.spoil();
+      report.markIncomplete();
       throw reason;
     });
 }
@@ -72,7 +73,7 @@ function recordTask(report, file, names, { tasks, mode, result }, isBlocked = fa
   else if (isBlocked && mode !== 'todo') report.test(file, names, 'failed');
   else {
     report.test(file, names, 'skipped');
-    if (![state, mode].some((word) => word === 'skip' || word === 'todo')) report.spoil();
+    if (![state, mode].some((word) => word === 'skip' || word === 'todo')) report.markIncomplete();
   }
 }
 

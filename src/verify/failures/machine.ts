@@ -1,5 +1,5 @@
-import { CONFIG_FILE } from '../../../config/defaults.ts';
-import type { Problem } from '../../../problem.ts';
+import { CONFIG_FILE } from '../../config/defaults.ts';
+import type { Problem } from '../../problem.ts';
 import { copying, type Failure, NOT_FOUND } from './failure.ts';
 
 const NAME = '([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)';

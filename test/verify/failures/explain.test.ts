@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { explainSetupFailure } from '../../../src/verify/detect/explain.ts';
-import { write } from './project.ts';
+import { explainSetupFailure } from '../../../src/verify/failures/explain.ts';
+import { write } from '../detect/project.ts';
 
 const sh = (run, cwd) =>
   execaSync(run, {

@@ -2,25 +2,29 @@ import { pauseFor } from '../system/pause.ts';
 import { someOf } from '../text/lists.ts';
 import { busyPortsIn, UNNAMED_PORT, waitForPort } from './busy-port.ts';
 import { commandLine, isAmong } from './commands.ts';
-import type { CheckRun, CommandResult, SureRun } from './results.ts';
+import type { CheckRun, CommandResult, RetriedRun } from './results.ts';
 import { isCommandResult, onlyFailures } from './results.ts';
 import type { CheckRequest } from './run-checks.ts';
 import { runChecks } from './run-checks.ts';
 import type { ShellContext } from './run-command.ts';
 import type { Verifier } from './verifier.ts';
-import { noteDisturbance } from './verifier.ts';
+import { serializeChecks } from './verifier.ts';
 
-/** For failures that differ from one run to the next. */
+/** The most runs of the checks while each fails in another way than the one before. */
 const MOST_RUNS = 3;
-/** Before each further run after a busy port, which an agent's own tests may take again at any moment. */
+/** The pauses before each retry after a busy port. There are several, as an agent's own tests may take the port again. */
 const PORT_PAUSES_MS = [0, 1000, 2000, 4000, 8000];
-/** A port with no number cannot be watched, so these must outlast an agent's run of the tests. */
+/** A port whose number is unknown cannot be watched, so these pauses must outlast an agent's run of the tests. */
 const BLIND_PAUSES_MS = [1000, 4000, 10_000, 30_000, 75_000];
-/** Before a run, a port is more likely held by the user's own server than by tests that are about to end. */
-const PORT_PATIENCE_MS = 20_000;
+/** `checkAll` waits only this long for a port. Before a run, the user's own server is likely to hold it, and will not let go. */
+const PORT_WAIT_MS = 20_000;
 
 /** Runs the checks until they pass, or until a failure has repeated with no other checks beside it. */
-export async function checkUntilSure(verifier: Verifier, request: CheckRequest, shell: ShellContext): Promise<SureRun> {
+export async function checkWithRetries(
+  verifier: Verifier,
+  request: CheckRequest,
+  shell: ShellContext,
+): Promise<RetriedRun> {
   const first = await runChecks(verifier, request, shell);
   let [previous, last]: [CheckRun | undefined, CheckRun] = [undefined, first];
   let [runs, waits] = [1, 0];
@@ -35,7 +39,7 @@ export async function checkUntilSure(verifier: Verifier, request: CheckRequest, 
     [previous, last] = [last, await runChecks(verifier, { ...request, alone: true }, shell)];
   }
   if (last.failure || !isCommandResult(first.failure)) return { ...last, flakes: [] };
-  if (first.overlapped) noteDisturbance(verifier);
+  if (first.overlapped) serializeChecks(verifier);
   return { ...last, flakes: [describeFlake(first.failure, last.results, first.overlapped)] };
 }
 
@@ -57,13 +61,13 @@ export async function checkAll(
   verifier: Verifier,
   request: Omit<CheckRequest, 'goesOn'>,
   shell: ShellContext,
-): Promise<SureRun> {
+): Promise<RetriedRun> {
   const first = await runChecks(verifier, { ...request, goesOn: () => true }, shell);
   const lastFailed = first.results.findLastIndex(({ ok, timedOut }) => !ok && !timedOut);
   if (lastFailed < 0 || shell.signal?.aborted) return { ...first, flakes: [] };
 
   for (const port of first.results.flatMap(({ ok, output }) => (ok ? [] : busyPortsIn(output))))
-    if (port !== UNNAMED_PORT) await waitForPort(port, PORT_PATIENCE_MS, shell.signal);
+    if (port !== UNNAMED_PORT) await waitForPort(port, PORT_WAIT_MS, shell.signal);
   // An earlier command may make what a later one needs.
   const needed = first.results
     .slice(0, lastFailed + 1)

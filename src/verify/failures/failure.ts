@@ -1,6 +1,6 @@
-import { CONFIG_FILE } from '../../../config/defaults.ts';
-import { shellWord } from '../../../text/plain.ts';
-import type { Command } from '../commands.ts';
+import { CONFIG_FILE } from '../../config/defaults.ts';
+import { commandLine } from '../commands.ts';
+import type { Command } from '../detect/commands.ts';
 
 /** The project in the user's own checkout, with its tracked files. */
 export interface UsersProject {
@@ -26,13 +26,9 @@ export function changing({ failed, setup }: Failure, change: (run: string) => st
 }
 
 export function toPaste(setup: Command[]): string {
-  return `Put this in ${CONFIG_FILE}:\nsetup: [${setup.map((command) => JSON.stringify(lineOf(command))).join(', ')}]`;
+  return `Put this in ${CONFIG_FILE}:\nsetup: [${setup.map((command) => JSON.stringify(commandLine(command))).join(', ')}]`;
 }
 
 export function copying({ dir }: Command, name: string): string {
   return `this in ${CONFIG_FILE}:\ncopy: [${JSON.stringify(dir === '.' ? name : `${dir}/${name}`)}]`;
-}
-
-export function lineOf({ dir, run }: Command): string {
-  return dir === '.' ? run : `cd ${shellWord(dir)} && ${run}`;
 }

@@ -1,16 +1,9 @@
 import type { Problem } from '../../problem.ts';
 import { plain } from '../../text/plain.ts';
-import type { Command } from './commands.ts';
-import { outsideFolder, peerConflict, staleLockfile } from './failures/dependencies.ts';
-import type { UsersProject } from './failures/failure.ts';
-import {
-  missingEnvFile,
-  missingModule,
-  missingTool,
-  missingVariable,
-  noAccess,
-  wrongVersion,
-} from './failures/machine.ts';
+import type { Command } from '../detect/commands.ts';
+import { outsideFolder, peerConflict, staleLockfile } from './dependencies.ts';
+import type { UsersProject } from './failure.ts';
+import { missingEnvFile, missingModule, missingTool, missingVariable, noAccess, wrongVersion } from './machine.ts';
 
 /**
  * The cause of a failure and what mends it, if the output shows them. `failed` may be one of `setup`, or a check. npm

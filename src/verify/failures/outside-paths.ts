@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { filesNamed, type Project, resolve } from '../project.ts';
+import { filesNamed, type Project, resolve } from '../detect/project.ts';
 
 /** A dependency on a folder that is not in the project. */
 export interface OutsidePath {

@@ -1,8 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { Problem } from '../../../problem.ts';
-import { shellWord } from '../../../text/plain.ts';
-import { openProject } from '../project.ts';
-import { changing, type Failure, lineOf, NOT_FOUND, toPaste } from './failure.ts';
+import type { Problem } from '../../problem.ts';
+import { shellWord } from '../../text/plain.ts';
+import { commandLine } from '../commands.ts';
+import { openProject } from '../detect/project.ts';
+import { changing, type Failure, NOT_FOUND, toPaste } from './failure.ts';
 import { outsidePaths } from './outside-paths.ts';
 
 const MISSING_PATH =
@@ -61,6 +62,6 @@ export function staleLockfile(failure: Failure): Problem | undefined {
       : '';
   return {
     message: 'The lockfile does not match the manifest.',
-    fix: `Run \`${lineOf({ dir: failure.failed.dir, run: command })}\` and commit the lockfile.${ifLegacy}`,
+    fix: `Run \`${commandLine({ dir: failure.failed.dir, run: command })}\` and commit the lockfile.${ifLegacy}`,
   };
 }
