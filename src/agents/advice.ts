@@ -1,4 +1,4 @@
-/** From users' reports of both CLIs. On Linux it starts in both sandboxes. */
+/** Users of both CLIs report this on macOS. On Linux, Chromium starts in both sandboxes. */
 const NO_CHROMIUM_ON_MACOS =
   'Chromium cannot start in the sandbox, and seems to crash. Do not try to mend or reinstall it: write any browser tests, and say that you could not run them.';
 

@@ -6,7 +6,7 @@ import type { Environment } from './adapter.ts';
 const PROBE_TIMEOUT_MS = 20_000;
 
 export interface Probed {
-  /** It ran to its end and said no, or could not start. One that timed out has proved nothing. */
+  /** It exited with an error, or could not start. One that timed out has proved nothing. */
   failed: boolean;
   stdout: string;
   stderr: string;
@@ -19,7 +19,7 @@ export async function probe([program = '', ...args]: string[], env: Environment)
   return { failed: failed && !timedOut, stdout, stderr };
 }
 
-/** Asks a CLI about itself. One that cannot start or does not know the question gives no useful output, and no error. */
+/** Asks a CLI about itself. One that cannot start or lacks the command gives no useful output, and no error. */
 export function ask([program = '', ...args]: string[], env: Environment, cwd?: string): Omit<Probed, 'failed'> {
   const { stdout = '', stderr = '' } = execaSync(program, args, { ...OPTIONS, env, cwd });
   return { stdout, stderr };

@@ -13,7 +13,7 @@ export interface Skills {
   hasOthers: boolean;
 }
 
-export function findSkills(folders: string[]): Skills {
+export function listSkills(folders: string[]): Skills {
   const names = folders.flatMap(filesIn).map((path) => basename(path));
   const isUnused = (name: string): boolean => /^(bmad|gds)-|^storyloop$/.test(name);
   return { unused: names.filter(isUnused), hasOthers: names.some((name) => !isUnused(name) && !name.startsWith('.')) };

@@ -26,7 +26,7 @@ export const WEB_TOOLS = ['WebSearch', 'WebFetch'];
 
 export const WRITING_TOOLS = ['Bash', 'Edit', 'Write', 'NotebookEdit'];
 
-/** What an MCP tool does is not known, so it may. */
+/** Nothing is known of what an MCP tool does, so it counts as one that writes. */
 export function canWrite(tools: string[] | undefined): boolean {
   return tools?.some((entry) => WRITING_TOOLS.includes(toolName(entry)) || entry.startsWith('mcp__')) ?? true;
 }

@@ -1,14 +1,13 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { addStories } from '../plan/add-stories.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import { PLAN_FILE, type PlannedStory } from '../plan/plan.ts';
 import { writeWhole } from '../system/write-file.ts';
 import { foreseeLayout } from '../tracker/find-layout.ts';
-import { proposeBoard } from '../tracker/propose-board.ts';
 import { openTracker } from '../tracker/registry.ts';
 import type { Addition, SprintSettings, Tracker } from '../tracker/tracker.ts';
+import { addStories, readableTracker } from './add-stories.ts';
 
 /** A project's stories, whether it has a board, only epics, or neither. */
 export interface Backlog {
@@ -21,7 +20,7 @@ export interface Backlog {
 
 export async function readBacklog(dir: string, settings: SprintSettings): Promise<Backlog> {
   const tracker = openTracker(foreseeLayout(dir, settings));
-  const readable = existsSync(join(dir, tracker.layout.board)) ? tracker : proposeBoard(dir, settings)?.tracker;
+  const readable = readableTracker(dir, tracker.layout, settings);
   const stories = readable ? (await makePlan(dir, readable, ['all'])).stories : [];
   return { dir, settings, tracker, stories };
 }

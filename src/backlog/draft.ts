@@ -1,11 +1,11 @@
 import { slugOf } from '../bmad/epics-keys.ts';
 import type { PlannedStory } from '../plan/plan.ts';
 import { UserError } from '../problem.ts';
+import { arrayOf, objectOf, TEXT } from '../text/answer-schema.ts';
 import { oneLine } from '../text/plain.ts';
 import { wordingOf } from '../text/words.ts';
 import type { Addition } from '../tracker/tracker.ts';
 import { type Backlog, extendBacklog } from './backlog.ts';
-import { listOf, objectOf, TEXT } from './schema.ts';
 
 /** The answer of the `add` step. A need is the title of another new story, or the key of one on the board. */
 export interface Draft {
@@ -16,8 +16,8 @@ export interface Draft {
 
 export const DRAFT_SCHEMA = objectOf({
   epic: TEXT,
-  stories: listOf(objectOf({ title: TEXT, text: TEXT, criteria: listOf(TEXT), needs: listOf(TEXT) })),
-  leftOut: listOf(objectOf({ item: TEXT, reason: TEXT })),
+  stories: arrayOf(objectOf({ title: TEXT, text: TEXT, criteria: arrayOf(TEXT), needs: arrayOf(TEXT) })),
+  leftOut: arrayOf(objectOf({ item: TEXT, reason: TEXT })),
 });
 
 /** `epic` is the number of the one that they join. Without it they make a new one. */

@@ -11,6 +11,7 @@ import type { PlannedStory } from '../plan/plan.ts';
 import { select } from '../plan/selection.ts';
 import { isOpen } from '../plan/standing.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { splitAtCommas } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import type { Backlog } from './backlog.ts';
@@ -35,7 +36,7 @@ export function readLedger(backlog: Backlog, selection: string[], askAgain: bool
   const path = join(backlog.dir, file);
   const bytes = existsSync(path) ? readInputBytes(path, 'deferred work') : Buffer.alloc(0);
   const entries = readWithAnswers(bytes);
-  const words = selection.flatMap((word) => word.split(',')).map((word) => word.trim());
+  const words = splitAtCommas(selection);
   const chosen = new Set(words.length === 0 ? entries : words.flatMap((word) => selectEntries(backlog, entries, word)));
   const open = entries.filter((entry) => entry.open && chosen.has(entry));
 

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { closeDeferredEntries } from '../bmad/deferred-edits.ts';
 import type { DeferredEntry } from '../bmad/deferred-entries.ts';
-import { closeDeferredEntries, closingLine } from '../bmad/deferred-links.ts';
+import { closingLine } from '../bmad/deferred-links.ts';
 import { withQuestions } from '../bmad/deferred-questions.ts';
 import { groupBy } from '../bmad/group-by.ts';
+import { arrayOf, objectOf, TEXT } from '../text/answer-schema.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Addition } from '../tracker/tracker.ts';
 import type { Backlog } from './backlog.ts';
 import { faultsOfAdding } from './draft.ts';
-import { listOf, objectOf, TEXT } from './schema.ts';
 
 /** The answer of the `sweep` step. */
 export interface Sorting {
@@ -18,9 +19,9 @@ export interface Sorting {
 }
 
 export const SORTING_SCHEMA = objectOf({
-  mended: listOf(objectOf({ id: TEXT, file: TEXT, evidence: TEXT })),
-  stories: listOf(objectOf({ title: TEXT, text: TEXT, entries: listOf(objectOf({ id: TEXT, criterion: TEXT })) })),
-  forPerson: listOf(objectOf({ id: TEXT, question: TEXT })),
+  mended: arrayOf(objectOf({ id: TEXT, file: TEXT, evidence: TEXT })),
+  stories: arrayOf(objectOf({ title: TEXT, text: TEXT, entries: arrayOf(objectOf({ id: TEXT, criterion: TEXT })) })),
+  forPerson: arrayOf(objectOf({ id: TEXT, question: TEXT })),
 });
 
 export const MOST_IN_BUNDLE = 8;

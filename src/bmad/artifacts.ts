@@ -19,7 +19,10 @@ const PAPERWORK = [
   /^(bmad-(build|dev)-auto-result-|sprint-status\.|tests\/test-summary\.md$)/,
 ];
 
-/** The test runs for every path of a tree, so it touches no disk. */
+/**
+ * Tells the sprint's documents from the product's files. It is asked about every path of a tree, so it touches no
+ * disk.
+ */
 export function artifactTest({
   board,
   storiesDir,

@@ -103,3 +103,8 @@ export function headingAfter(block: Block | undefined): string | undefined {
   if (block?.kind !== 'heading') return block?.heading;
   return block.lines[0]?.startsWith('# ') ? undefined : block.lines[0];
 }
+
+/** What a line must start with to belong to this entry. Under a bullet, it lines up with the bullet's text. */
+export function fieldIndent({ kind, lines: [first = ''] }: Block): string {
+  return kind === 'bullet' ? ' '.repeat(first.search(/[^-*+.)\d]/) + 1) : '';
+}

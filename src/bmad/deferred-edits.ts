@@ -1,15 +1,18 @@
 import { oneLine } from '../text/plain.ts';
-import { shareIn, wordingOf, wordsOf } from '../text/words.ts';
-import { hasText, highestId, ownLines, readBlocks, STATUS } from './deferred-blocks.ts';
+import { hasPhrase, shareIn, wordingOf, wordsOf } from '../text/words.ts';
+import { fieldIndent, hasText, highestId, ownLines, readBlocks, STATUS } from './deferred-blocks.ts';
 import { type DeferredEntry, readDeferredWork } from './deferred-entries.ts';
+import { sourceOf } from './deferred-links.ts';
 import { appendLines, closeRaw, encodeRaw, insertLines, openRaw } from './lines.ts';
 import type { Deferral } from './story-record.ts';
 
-// What storyloop itself writes in deferred-work.md. Each edit keeps every other byte, and twice is as once.
+// What storyloop itself writes in deferred-work.md. Each edit keeps every other byte, and repeating it changes nothing.
 
-/** The share of a deferral's words that an agent's own entry for it is taken to have. */
+/** An agent's own entry is taken to record a deferral if it has this share of the deferral's words. */
 const ENOUGH_IN_COMMON = 0.6;
-/** Ends the resolution of an entry that went with its story. If that is built again, it may defer the same again. */
+/**
+ * The last words of an entry that was closed because its story was undone. A rebuilt story may defer the same again.
+ */
 export const UNDONE = 'was undone';
 
 /** Closes the entry with this id, with the fields that bmad-loop uses. Undefined if there is none. */
@@ -28,11 +31,19 @@ export function closeDeferredEntry(
   const at = lines.findLastIndex((line, index) => index > 0 && STATUS.test(line));
   const label = STATUS.exec(lines[at] ?? '')?.[1];
   if (label === undefined) {
-    const indent = block.kind === 'bullet' ? ' '.repeat((lines[0] ?? '').search(/[^-*+.)\d]/) + 1) : '';
+    const indent = fieldIndent(block);
     return closeRaw(insertLines(raw, block.start + lines.length, [`${indent}status: done ${date}`, indent + note]));
   }
   raw.lines[block.start + at] = `${label}done ${date}`;
   return closeRaw(insertLines(raw, block.start + at + 1, [label.replace(/[*_]*status.*/i, '') + note]));
+}
+
+/** The ledger with these entries closed, each with its resolution. An id that it does not have is passed over. */
+export function closeDeferredEntries(bytes: Buffer, resolutions: Map<string, string>, date: string): Buffer {
+  return [...resolutions].reduce(
+    (ledger, [id, resolution]) => closeDeferredEntry(ledger, id, { date, resolution }) ?? ledger,
+    bytes,
+  );
 }
 
 /** The story whose deferrals are recorded. */
@@ -64,18 +75,14 @@ export function withDeferrals(
   return closeRaw(appendLines(raw, added.slice(endsWithGap ? 1 : 0).map(encodeRaw)));
 }
 
-/** Those that the story's agents have written or edited, and those that name the story as their source. */
+/** The entries that the story's agents have written or edited, and those that name the story as their source. */
 export function ownEntries(
   base: Buffer | undefined,
   changed: Buffer | undefined,
   { key, names }: Origin,
 ): DeferredEntry[] {
   const before = new Set((base ? readDeferredWork(base) : []).map(({ text }) => text));
-  const isNamed = ({ heading, text }: DeferredEntry): boolean => {
-    const sources = [heading, ...text.split('\n').filter((line) => /^\W*(?:origin|source)/.test(line))];
-    const said = ` ${wordingOf(sources.join(' ').replace(/\d{4}-\d\d-\d\d/g, ''))} `;
-    return [key, ...names].some((name) => said.includes(` ${wordingOf(name)} `));
-  };
+  const isNamed = (entry: DeferredEntry): boolean => [key, ...names].some((name) => hasPhrase(sourceOf(entry), name));
   return (changed ? readDeferredWork(changed) : []).filter((entry) => !before.has(entry.text) || isNamed(entry));
 }
 
@@ -87,7 +94,8 @@ function unrecorded(deferrals: Deferral[], entries: DeferredEntry[]): Deferral[]
     missing = missing.filter(({ text }) => {
       const words = new Set(wordsOf(text));
       const fitting = left.filter((entry) => shareIn(words, entry) >= least).sort((a, b) => a.size - b.size);
-      return !fitting[0] || left.splice(left.indexOf(fitting[0]), 1).length === 0;
+      if (fitting[0]) left.splice(left.indexOf(fitting[0]), 1);
+      return !fitting[0];
     });
   }
   return missing;

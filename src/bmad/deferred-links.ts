@@ -1,5 +1,4 @@
-import { wordingOf } from '../text/words.ts';
-import { closeDeferredEntry } from './deferred-edits.ts';
+import { hasPhrase, wordingOf } from '../text/words.ts';
 import type { DeferredEntry } from './deferred-entries.ts';
 
 // How stories and the entries of deferred-work.md name each other.
@@ -20,32 +19,33 @@ export function closedBy(storyText: string): string[] {
 const ORIGIN = /^\W*(?:origin|source)/;
 
 /** Whether the entry says that it was deferred from this story. */
-export function comesFrom({ heading, text }: DeferredEntry, story: { key: string; number?: string }): boolean {
-  return namesStory([heading, ...text.split('\n').filter((line) => ORIGIN.test(line))].join('\n'), story, true);
+export function comesFrom(entry: DeferredEntry, story: { key: string; number?: string }): boolean {
+  return namesStory(sourceOf(entry), story, true);
+}
+
+/** The entry's heading and the lines that say where it came from. */
+export function sourceOf({ heading, text }: DeferredEntry): string {
+  return withoutDates([heading, ...text.split('\n').filter((line) => ORIGIN.test(line))].join('\n'));
 }
 
 /** Whether the entry speaks of this story, as in "revisit in story 2.3", apart from saying where it came from. */
 export function mentions({ text }: DeferredEntry, story: { key: string; number?: string }): boolean {
   const lines = text.split('\n').filter((line) => !ORIGIN.test(line));
-  return namesStory(lines.join('\n'), story, false);
+  return namesStory(withoutDates(lines.join('\n')), story, false);
 }
 
 /** In prose, a number with no "story" before it is more often a version or a range of lines. */
 function namesStory(text: string, { key, number }: { key: string; number?: string }, isSource: boolean): boolean {
-  const undated = text.replace(/\d{4}-\d\d-\d\d/g, '');
-  if (/\p{L}/u.test(key) && ` ${wordingOf(undated)} `.includes(` ${wordingOf(key)} `)) return true;
+  if (/\p{L}/u.test(key) && hasPhrase(text, key)) return true;
   if (number === undefined) return false;
   const id = wordingOf(number).replaceAll(' ', '[-._]');
   const lead = isSource
     ? String.raw`(?<!\d[-._]?)`
     : String.raw`\bstor(?:y|ies)[ -](?:[\d.a-z]{3,8}(?:, ?|/| and | or )){0,9}`;
-  return new RegExp(String.raw`${lead}${id}(?![\da-z]|\.\d)`, 'i').test(undated);
+  return new RegExp(String.raw`${lead}${id}(?![\da-z]|\.\d)`, 'i').test(text);
 }
 
-/** The ledger with these entries closed, each with its resolution. An id that it does not have is passed over. */
-export function closeDeferredEntries(bytes: Buffer, resolutions: Map<string, string>, date: string): Buffer {
-  return [...resolutions].reduce(
-    (ledger, [id, resolution]) => closeDeferredEntry(ledger, id, { date, resolution }) ?? ledger,
-    bytes,
-  );
+/** The parts of a date could pass for a story's number. */
+function withoutDates(text: string): string {
+  return text.replace(/\d{4}-\d\d-\d\d/g, '');
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../text/plain.ts';
-import { ownLines, readBlocks } from './deferred-blocks.ts';
+import { fieldIndent, ownLines, readBlocks } from './deferred-blocks.ts';
 import { type DeferredEntry, readDeferredWork } from './deferred-entries.ts';
 import { closeRaw, decodeRaw, encodeRaw, insertLines, openRaw } from './lines.ts';
 
@@ -29,10 +29,9 @@ export function withQuestions(bytes: Buffer, questions: Map<string, string>): Bu
   for (const entry of readDeferredWork(bytes).reverse()) {
     const [question, block] = [questions.get(entry.id), blocks.get(entry.line)];
     if (question === undefined || !block) continue;
-    const lines = ownLines(block);
-    const indent = block.kind === 'bullet' ? ' '.repeat((lines[0] ?? '').search(/[ \t]/) + 1) : '';
+    const indent = fieldIndent(block);
     const line = encodeRaw(`${indent}question: ${oneLine(question)}`);
-    const end = block.start + lines.length;
+    const end = block.start + ownLines(block).length;
     if (openQuestion(entry) === undefined) raw = insertLines(raw, end, [line, `${indent}answer:`]);
     else raw.lines[end - 2] = line;
   }

@@ -6,7 +6,7 @@ import { closedBy, mentions } from './deferred-links.ts';
 const MOST_SHOWN = 12;
 const MOST_CHARACTERS = 1500;
 
-/** Between the words of an entry and those of a story. Below it they are mostly about different things. */
+/** An entry whose words are less like a story's than this is mostly about something else. */
 const LEAST_SIMILARITY = 0.14;
 
 const CODE_NAME = /[\w-]{2,80}\.[a-z]{1,5}\b(?<!\.md)|\b[a-zA-Z][a-z\d]{1,40}(?:[A-Z]|_[a-z])\w{1,80}/g;
@@ -28,7 +28,7 @@ export function entriesTouching(entries: DeferredEntry[], story: PlannedAs): Rel
   const open = entries.filter((entry) => entry.open);
   const ids = new Set(closedBy(story.text));
   const own = open.filter(({ id }) => ids.has(id));
-  // The other entries are with the stories that run beside this one, or wait for a person.
+  // After a sweep, every other entry belongs to another story or waits for a person.
   if (ids.size > 0) return own.map(({ id, text, line }) => ({ id, text, line, closes: true }));
 
   const similarity = similarityTo(`${story.title}\n${story.text}`, entries);

@@ -1,24 +1,25 @@
-import { wordingOf } from '../text/words.ts';
+import { hasPhrase } from '../text/words.ts';
 import { RESOLUTION, STATUS } from './deferred-blocks.ts';
-import { closeDeferredEntry, type Origin, ownEntries, UNDONE } from './deferred-edits.ts';
+import { closeDeferredEntries, type Origin, ownEntries, UNDONE } from './deferred-edits.ts';
 import { type DeferredEntry, readDeferredWork } from './deferred-entries.ts';
 import { closeRaw, decodeRaw, openRaw } from './lines.ts';
 
 /**
  * deferred-work.md once a story's code is gone: what the story had settled is open again, and what it had deferred is
- * closed. `added` are the ids of the entries that its commits brought. No entry is deleted, and twice is as once.
+ * closed. `added` are the ids of the entries that its commits brought. No entry is deleted, and repeating it changes
+ * nothing.
  */
 export function withStoryUndone(bytes: Buffer, origin: Origin, added: string[]): Buffer {
   const settled = readDeferredWork(bytes).filter((entry) => !entry.open && wasSettledBy(entry, origin.key));
   const reopened = settled.toReversed().reduce(reopen, bytes);
   const ids = new Set([...added, ...ownEntries(reopened, reopened, origin).map(({ id }) => id)]);
-  const closing = { date: origin.date, resolution: `story ${origin.key} ${UNDONE}` };
-  return [...ids].reduce((ledger, id) => closeDeferredEntry(ledger, id, closing) ?? ledger, reopened);
+  const resolutions = new Map([...ids].map((id) => [id, `story ${origin.key} ${UNDONE}`]));
+  return closeDeferredEntries(reopened, resolutions, origin.date);
 }
 
 function wasSettledBy({ text }: DeferredEntry, key: string): boolean {
   const resolution = text.split('\n').findLast((line) => RESOLUTION.test(line)) ?? '';
-  return !resolution.includes(UNDONE) && ` ${wordingOf(resolution)} `.includes(` ${wordingOf(key)} `);
+  return !resolution.includes(UNDONE) && hasPhrase(resolution, key);
 }
 
 function reopen(bytes: Buffer, { line, text }: DeferredEntry): Buffer {

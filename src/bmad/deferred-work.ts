@@ -15,6 +15,7 @@ import {
 } from './deferred-blocks.ts';
 import { isOpen } from './deferred-entries.ts';
 import { mergeEntry } from './deferred-merge.ts';
+import { groupBy } from './group-by.ts';
 import { appendLines, closeRaw, decodeRaw, insertLines, openRaw, type RawFile } from './lines.ts';
 
 /** The share of an entry's words that it must keep to be the same entry. */
@@ -65,8 +66,7 @@ function successors(base: Block[], later: Block[]): Map<Block, Block> {
 
   for (const keyOf of [identityOf, idOf]) {
     const [olds, nows] = left();
-    const byKey = new Map<string | undefined, Block[]>();
-    for (const now of nows.toReversed()) byKey.get(keyOf(now))?.push(now) ?? byKey.set(keyOf(now), [now]);
+    const byKey = groupBy(nows.toReversed(), keyOf);
     for (const old of olds.filter((each) => keyOf(each) !== undefined)) pair(old, byKey.get(keyOf(old))?.pop());
   }
   const [olds = [], nows = []] = left().map((blocks) =>
@@ -82,7 +82,7 @@ function successors(base: Block[], later: Block[]): Map<Block, Block> {
   return pairs;
 }
 
-/** The words of an entry, less those that closing it adds. A short one that is opened again has lost most of the rest. */
+/** The words of an entry without its status and resolution, so that closing or reopening it leaves them the same. */
 function subjectOf(block: Block): Set<string> {
   const lines = contentOf(block)
     .split('\n')
@@ -98,7 +98,10 @@ function replaced(file: RawFile, block: Block, lines: string[]): RawFile {
   return grown;
 }
 
-/** Neighbouring blocks stay together, so that two entries which share lines both arrive whole. An id stands for itself. */
+/**
+ * The new blocks, grouped with their neighbours so that two entries which share lines both arrive whole.
+ * An entry with an id is a group of its own.
+ */
 function runsOutside(blocks: Block[], known: Set<Block>): Block[][] {
   const runs: Block[][] = [[]];
   for (const block of blocks) {
@@ -153,7 +156,7 @@ function identityOf(block: Block): string {
     : `${block.heading.slice(0, 500).trimEnd()}\r${contentOf(block)}`;
 }
 
-/** An entry is not there yet when its lines are, but scattered over other entries. */
+/** Each pair of adjacent blocks. It shows whether a group is in the file as a whole, or only scattered over it. */
 function neighboursOf(blocks: Block[]): string[] {
   const wordings = blocks.map(contentOf);
   return wordings.slice(1).map((wording, index) => `${wordings[index]}\n\n${wording}`);

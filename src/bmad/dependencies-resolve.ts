@@ -100,7 +100,7 @@ export function createResolver(stories: readonly ListedStory[], epics: Epics): R
     return to === undefined ? named : named.filter((story) => story !== from);
   }
 
-  /** By number, since boards list stories in the order of the work. */
+  /** The stories of a range. It goes by their numbers, since a board may list them in another order. */
   function between(ends: ListedStory[]): ListedStory[] {
     byNumber ??= sortByNumber(stories, (story) => {
       const number = epics.sectionOf.get(story.key)?.id ?? canonicalId(story.number ?? story.key);
@@ -122,7 +122,7 @@ export function createResolver(stories: readonly ListedStory[], epics: Epics): R
         continue;
       }
       for (const story of found) if (!(doubtful && story === from)) keys.add(story.key);
-      // A name that the board has is no accident, while a number in prose may be a version.
+      // A key that is on the board is surely meant as a story, while a bare number in prose may be a version.
       isSure ||= !('id' in reference) || !doubtful || /^\D|-/.test(reference.id);
     }
     return { keys: isSure ? [...keys] : [], unknown: [...unknown] };

@@ -57,7 +57,10 @@ export function findBlocks(body: readonly Line[]): Declaration | undefined {
   return first && { line: first.line, references: found.flatMap(({ references }) => references) };
 }
 
-/** A line that reads as before and declares nothing: Markdown shows a character reference as its letter. */
+/**
+ * Keeps a line from declaring needs, by writing each label's first letter as a character reference. It looks the
+ * same.
+ */
 export function withoutLabels(line: string): string {
   if (labelledValue(line.trim()) === undefined && blocksValue(line.trim()) === undefined) return line;
   return line.replace(ANY_LABEL, (label) => `&#${label.charCodeAt(0)};${label.slice(1)}`);

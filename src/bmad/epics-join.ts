@@ -22,8 +22,9 @@ const MAX_CANDIDATES = 64;
 const FILLER = new Set(['a', 'an', 'and', 'the', 'of', 'for', 'to', 'with', 'in', 'on', 'story']);
 
 /**
- * Each story's section, by key. The number proposes and the title decides, because products on one board reuse
- * numbers and boards get renumbered. In doubt a story gets none: that costs speed, while a wrong one misleads an agent.
+ * Each story's section, by key. Candidates are found by number and chosen by title, because products on one board
+ * reuse numbers and boards get renumbered.
+ * In doubt a story gets none: that costs speed, while a wrong one misleads an agent.
  */
 export function joinSections(stories: readonly ListedStory[], sections: readonly Section[]): Map<string, Section> {
   const keyed = stories.map((story): Keyed => [story, readKey(story.key)]);
@@ -49,8 +50,8 @@ export function joinSections(stories: readonly ListedStory[], sections: readonly
   take(unambiguous(pairsByTitle(left, unclaimed).filter(atHome)));
   take(unambiguous(pairs.filter((pair) => isFree(pair) && isSame(pair))));
 
-  // Where the keys follow the titles, a file that no key follows is another sprint's,
-  // and a key that shares no word with its heading is a story that took over the number.
+  // On a board whose keys are made from the titles, a file with no matching title belongs to another sprint,
+  // and a key that shares no word with its heading is another story that has reused the number.
   const comparable = groupBy(
     pairs.filter((pair) => pair.likeness !== undefined),
     ({ section }) => section.file,
@@ -74,7 +75,7 @@ function pairsByNumber(stories: Keyed[], sections: readonly Section[]): Pair[] {
   const byId = groupBy(sections, ({ id }) => id);
   return stories.flatMap(([story, { namespace, readings }]) => {
     return readings.flatMap(({ id, slug }) => {
-      // A heading that spells out the key, or its namespace, needs no title to vouch for it.
+      // A heading that spells out the key, or its namespace, is a match whatever its title.
       const spelled = /^\D/.test(id) && (namespace !== '' || slug === '');
       return few(byId.get(id)).map((section) => ({
         story,

@@ -1,6 +1,7 @@
+import { splitLines } from './lines.ts';
 /**
  * A `key: value` line, read without a YAML parser: real files break YAML's rules, and an edit must keep every other byte.
- * Only ASCII decides where the parts lie, so a line splits alike whether it was decoded as UTF-8 or byte by byte.
+ * A line splits alike whether it was decoded as UTF-8 or byte by byte.
  */
 export interface Field {
   key: string;
@@ -10,12 +11,16 @@ export interface Field {
   start: number;
 }
 
+// Pasted text may have a no-break space after a colon. It is one character in a decoded line and two in a raw one.
+const COLON_AND_GAP = /:(?:[ \t]|\xc2?\xa0|$)/;
+const LEADING_GAP = /^[ \t]*(?:\xc2?\xa0[ \t]*){0,100}/;
+
 export function readField(line: string): Field | undefined {
   const from = indentOf(line);
   if (line[from] === '#') return undefined;
   const keyEnd = closingQuote(line, from);
   const rest = withoutComment(line, Math.max(from, keyEnd));
-  const spaced = rest.search(/:(?:[ \t]|$)/);
+  const spaced = rest.search(COLON_AND_GAP);
   const offset = spaced < 0 ? rest.indexOf(':') : spaced;
   if (offset < 0) return undefined;
   const colon = Math.max(from, keyEnd) + offset;
@@ -24,7 +29,7 @@ export function readField(line: string): Field | undefined {
 }
 
 export function readValue(line: string, after: number): Omit<Field, 'key'> {
-  const start = after + indentOf(line.slice(after));
+  const start = after + (LEADING_GAP.exec(line.slice(after))?.[0].length ?? 0);
   const quote = closingQuote(line, start);
   if (quote >= 0) return { value: line.slice(start + 1, quote), start: start + 1 };
   const value = line[start] === '#' ? '' : withoutComment(line, start);
@@ -32,8 +37,8 @@ export function readValue(line: string, after: number): Omit<Field, 'key'> {
 }
 
 /** The unindented fields of a file; the last of a name counts. */
-export function topFields(lines: string[]): Record<string, string> {
-  const fields = lines.flatMap((line) => (indentOf(line) === 0 && readField(line)) || []);
+export function topFields(text: string): Record<string, string> {
+  const fields = splitLines(text).flatMap((line) => (indentOf(line) === 0 && readField(line)) || []);
   return Object.fromEntries(fields.map(({ key, value }) => [key, value]));
 }
 

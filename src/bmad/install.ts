@@ -4,7 +4,6 @@ import { readInput } from '../limits.ts';
 import { UserError } from '../problem.ts';
 import { topFields } from './fields.ts';
 import { projectPath } from './folders.ts';
-import { splitLines } from './lines.ts';
 import { parseToml } from './toml.ts';
 
 /** Where BMAD's config puts things, relative to the project. */
@@ -14,7 +13,7 @@ export interface Configured {
   planning?: string;
 }
 
-/** Where they are if it does not say. */
+/** BMAD's default folders, for a project whose config names none. */
 export const OUTPUT = '_bmad-output';
 export const STORIES = `${OUTPUT}/implementation-artifacts`;
 export const PLANNING = `${OUTPUT}/planning-artifacts`;
@@ -61,14 +60,14 @@ export function readConfigured(projectDir: string): Configured {
 }
 
 function readVersion4(projectDir: string): Configured {
-  const values = readLayers(projectDir, VERSION_4_FOLDER, ['core-config.yaml'], (text) => topFields(splitLines(text)));
+  const values = readLayers(projectDir, VERSION_4_FOLDER, ['core-config.yaml'], topFields);
   return { stories: resolveFolder(projectDir, ['devStoryLocation'], values, {})?.path };
 }
 
 function readYamlLayers(projectDir: string, install: string): Values {
   const module = MODULES.find((name) => existsSync(join(projectDir, install, name, 'config.yaml'))) ?? 'bmm';
   const layers = ['core/config.yaml', `${module}/config.yaml`, `${module}/config.user.yaml`];
-  return readLayers(projectDir, install, layers, (text) => topFields(splitLines(text)));
+  return readLayers(projectDir, install, layers, topFields);
 }
 
 function readTomlLayers(projectDir: string, install: string): Values {
@@ -103,7 +102,7 @@ function resolveFolder(
   const key = keys.find((name) => values[name]);
   const setting = key && values[key];
   if (!setting) return undefined;
-  const output = (values.output_folder ?? fallback.output_folder)?.value ?? '_bmad-output';
+  const output = (values.output_folder ?? fallback.output_folder)?.value ?? OUTPUT;
   const path = projectPath(
     projectDir,
     setting.value.replace('{output_folder}', () => output),

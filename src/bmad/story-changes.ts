@@ -24,7 +24,7 @@ export function hasWish(text: string, wish: string): boolean {
   return readStoryRecord(text).criteria.some((criterion) => wording(criterion) === wording(wish));
 }
 
-/** For a file that git cannot take back to how it was: it no longer says that anything is done. */
+/** Unticks the tasks and drops the passing verdicts, for an undo that cannot restore the earlier file from git. */
 export function withTasksOpen(bytes: Buffer): Buffer {
   const raw = openRaw(withoutPassingVerdicts(bytes));
   for (const { line, text } of readTasks(closeRaw(raw).toString()).filter(({ done }) => done)) {

@@ -6,12 +6,15 @@ import { findSections, HEADINGS } from './story-sections.ts';
 import { withStatus } from './story-status.ts';
 import { findVerdicts } from './story-verdicts.ts';
 
-// What storyloop itself writes in a story file. Each edit keeps every other byte, and twice is as once.
+// What storyloop itself writes in a story file. Each edit keeps every other byte, and repeating it changes nothing.
 
-/** A finding with any other tag, such as `[Decision]` or `[High]`, is serious: a wrong guess that way costs only a round. */
+/**
+ * A finding with any other tag, such as `[Decision]` or `[High]`, is serious: if that is wrong, it costs only one
+ * more review.
+ */
 const HARMLESS = /^(?:defer|dismiss|low|minor|nit|note|info|ok$|pass|approved|resolved|verified|mended|fixed)/;
 
-/** Leaves only what is `unmet`, which the next reviewer must answer for. */
+/** Removes every verdict but the latest `unmet` ones, which the next reviewer must judge again. */
 export function withoutPassingVerdicts(bytes: Buffer): Buffer {
   const text = bytes.toString();
   const verdicts = findVerdicts(text);
@@ -40,7 +43,8 @@ export function withFindingsReopened(bytes: Buffer, before: string, mask: (text:
     const at = unmatched.findIndex(
       (earlier) => fits(earlier) && `${wording} `.startsWith(`${wordingOf(earlier.text)} `),
     );
-    return at >= 0 && unmatched.splice(at, 1).length > 0;
+    if (at >= 0) unmatched.splice(at, 1);
+    return at >= 0;
   };
   const reopened = readFindings(bytes.toString(), { inCode: true })
     .filter((finding) => !isOpenTask(finding))
@@ -100,16 +104,17 @@ export function withAnswers(bytes: Buffer, answers: string[]): Buffer {
   );
 }
 
-/** The texts that `present` does not hold. It must hold twice what is wanted twice. */
+/** The texts that are not found in `present`. Each item of `present` accounts for one text only. */
 function lacking(texts: string[], present: string[]): string[] {
   const left = present.map((text) => ` ${wordingOf(text)} `);
   return texts.filter((text) => {
     const at = left.findIndex((each) => each.includes(` ${wordingOf(text)} `));
-    return at < 0 || left.splice(at, 1).length === 0;
+    if (at >= 0) left.splice(at, 1);
+    return at < 0;
   });
 }
 
-/** At the end of that section, which is added if need be, with the gaps that Markdown formatters want. */
+/** Adds lines at the end of a section, which is created if need be, with the blank lines that formatters want. */
 function withLinesUnder(bytes: Buffer, heading: string, added: string[]): Buffer {
   if (added.length === 0) return bytes;
   const raw = openRaw(bytes);

@@ -1,4 +1,4 @@
-import { UserError } from '../problem.ts';
+import { unlessDamaged } from '../problem.ts';
 import { splitFrontMatter } from '../text/front-matter.ts';
 import { readYaml } from '../text/yaml.ts';
 import { topFields } from './fields.ts';
@@ -47,18 +47,13 @@ export function writtenStatus(text: string): string | undefined {
 /** Nothing in it is executed. Broken YAML still gives its plain fields, as text. */
 export function readFrontMatter(text: string): Record<string, unknown> {
   const { fields = '' } = splitFrontMatter(text) ?? {};
-  return parseMap(fields) ?? topFields(splitLines(fields));
+  return parseMap(fields) ?? topFields(fields);
 }
 
 function parseMap(source: string): Record<string, unknown> | undefined {
   if (source.length > MOST_YAML_CHARACTERS) return undefined;
-  try {
-    const { value } = readYaml(source, 'front matter', { textKeys: COMMIT_KEYS, foreign: true });
-    return value && typeof value === 'object' && !Array.isArray(value) ? { ...value } : undefined;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  const value = unlessDamaged(() => readYaml(source, 'front matter', { textKeys: COMMIT_KEYS, foreign: true }).value);
+  return value && typeof value === 'object' && !Array.isArray(value) ? { ...value } : undefined;
 }
 
 /** Every line, with the front matter emptied. Each kind of blank is a plain space, as a reader sees no difference. */
@@ -69,7 +64,10 @@ export function bodyLines(text: string): string[] {
   return lines;
 }
 
-/** The same, with fenced code emptied too. A fence that never closes hides nothing, or it could hide open tasks. */
+/**
+ * Every line, with the front matter and fenced code emptied. A fence that never closes hides nothing, or it could
+ * hide open tasks.
+ */
 export function withoutCode(text: string): string[] {
   const lines = bodyLines(text);
   let open: { mark: string; index: number } | undefined;

@@ -19,7 +19,9 @@ const TAGS = /\[ ?(?:ai-)?review ?\](?:[ :-]{0,3}\[ ?[a-z]+ ?\]){1,3}|\[ ?review
 /** These speak of findings, and raise none: a reviewer's closing line, "no [Review][Patch] …", and a person's words. */
 const MENTION = /^\W{0,6}(?:round \d+|asked|guidance|rejected)\b[^:]{0,30}:|\bno (?:\w+ ){0,2}\[review/i;
 
-/** The fix step is asked for the first of these openings. The others are what it writes unasked. */
+/**
+ * How a dispute begins. The fix step is told to write "Not mended", and the rest are what agents write in its place.
+ */
 const DISPUTE =
   /^(?:(?:this|the)(?: finding)? is )?(?:not mended|not (?:fixed|changed|a (?:bug|fault|defect))|no (?:code )?change|disputed|mistaken|waived|false positive|won.t fix)\b/i;
 

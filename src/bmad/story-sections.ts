@@ -91,7 +91,7 @@ function itemsOf(lines: string[], { heading, end }: Section): Item[] {
       (!followsGap && !isBullet && !isRow);
     followsGap = false;
     if (open && title === undefined && goesOn) {
-      open.item.text += ` ${text.replace(BULLET, '')}`;
+      open.item.text += ` ${withoutBullet(text)}`;
       open.item.end = index + 1;
     } else if (title !== undefined && !NUMBERED_TITLE.test(title)) open = undefined;
     else {
@@ -118,4 +118,8 @@ function cellsOf(row: string): string {
     .map((cell) => cell.trim())
     .filter(Boolean)
     .join(' | ');
+}
+
+export function withoutBullet(line: string): string {
+  return line.trim().replace(BULLET, '');
 }

@@ -1,8 +1,8 @@
 import { wordingOf } from '../text/words.ts';
 import { withoutCode } from './story-file.ts';
-import { findSections, HEADINGS, type Item, itemsIn } from './story-sections.ts';
+import { findSections, HEADINGS, type Item, itemsIn, withoutBullet } from './story-sections.ts';
 
-/** A reviewer's word on one acceptance criterion. */
+/** A reviewer's judgement of one acceptance criterion. */
 export interface CriterionVerdict {
   /** `deferred`: it rests on a task that only a person can do. */
   verdict: 'met' | 'unmet' | 'deferred';
@@ -30,7 +30,10 @@ export function readVerdicts(text: string): CriterionVerdict[] {
   return [...latest.values()];
 }
 
-/** All of them, with their places. An `unmet` counts wherever it stands, so that a misplaced one cannot pass. */
+/**
+ * Every verdict, with the lines that it takes up. An `unmet` counts wherever it stands, so that a misplaced one
+ * cannot pass.
+ */
 export function findVerdicts(text: string): (CriterionVerdict & Omit<Item, 'text'>)[] {
   const lines = withoutCode(text);
   const sections = findSections(lines, HEADINGS.verdicts);
@@ -52,10 +55,6 @@ export function findVerdicts(text: string): (CriterionVerdict & Omit<Item, 'text
 
 export function isVerdictLine(line: string): boolean {
   return FIRST.test(withoutBullet(line));
-}
-
-function withoutBullet(line: string): string {
-  return line.trim().replace(/^(?:[-*+•]|\d{1,9}[.)])[ \t]+/, '');
 }
 
 function parseVerdict(text: string): CriterionVerdict | undefined {

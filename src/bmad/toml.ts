@@ -11,7 +11,7 @@ export function parseToml(text: string, file: string): Record<string, unknown> {
       file,
       line: error.line,
       message: error.message.split('\n', 1).join(),
-      fix: 'Correct this line.',
+      fix: 'Correct this line. If it looks right, check for no-break spaces, curly quotes or code fences left by pasting.',
     });
   }
 }

@@ -1,17 +1,18 @@
-import type { AgentChoice, Budget, Route } from '../core/terms.ts';
+import type { Budget, Route } from '../core/terms.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { readDollars, readDuration, readPercent, readTokens } from '../text/amounts.ts';
-import { didYouMean } from '../text/suggest.ts';
-import { readChoices, unknownAgents } from './choice.ts';
+import { splitAtCommas } from '../text/lists.ts';
+import { readChoices } from './choice.ts';
 import type { Config } from './config.ts';
-import { CONFIG_FILE, MOST_JOBS } from './defaults.ts';
+import { MOST_JOBS } from './defaults.ts';
+import { unknownAgents, unknownSteps } from './names.ts';
 
 /** The routes of `--agent [step=]name[:model][,fallback]`: those for a step first, and later flags before earlier. */
 export function parseAgentFlags(flags: string[], config: Pick<Config, 'agents'>, stepIds: string[]): Route[] {
   const problems: Problem[] = [];
   const routes = flags.map((flag): Route => {
     const [, steps, agents = flag] = /^([^=:]*)=(.*)$/s.exec(flag) ?? [];
-    const step = steps?.split(',').map((id) => id.trim());
+    const step = steps === undefined ? undefined : splitAtCommas([steps]);
     const use = readChoices(agents);
     const found = [...unknownSteps(step ?? [], stepIds), ...unknownAgents(use, Object.keys(config.agents))];
     problems.push(...found.map((problem) => ({ ...problem, message: `--agent ${flag}: ${problem.message}` })));
@@ -30,7 +31,7 @@ export function stepRoutesFirst(routes: Route[]): Route[] {
 export function parseBudgetFlags(flags: string[], usedTokens = 0): Budget {
   const budget: Budget = {};
   const problems: Problem[] = [];
-  for (const word of flags.flatMap((flag) => flag.split(',')).map((item) => item.trim())) {
+  for (const word of splitAtCommas(flags)) {
     const cap = readCap(word, usedTokens);
     if (cap) Object.assign(budget, cap);
     else {
@@ -44,37 +45,9 @@ export function parseBudgetFlags(flags: string[], usedTokens = 0): Budget {
   return budget;
 }
 
-/** Routes that name a step which is not among these. */
-export function checkRouteSteps(config: Pick<Config, 'routes'>, stepIds: string[]): Problem[] {
-  const named = new Set(config.routes.flatMap((route) => route.step ?? []));
-  return unknownSteps([...named], stepIds).map((problem) => ({
-    ...problem,
-    file: CONFIG_FILE,
-    message: `In "routes": ${problem.message}`,
-  }));
-}
-
-/** Steps whose `agent` names one that the config does not have. */
-export function checkStepAgents(
-  config: Pick<Config, 'agents'>,
-  steps: { file: string; agent?: AgentChoice[] }[],
-): Problem[] {
-  return steps.flatMap(({ agent = [], file }) =>
-    unknownAgents(agent, Object.keys(config.agents)).map((problem) => ({ ...problem, file })),
-  );
-}
-
-export function unknownSteps(ids: string[], known: string[]): Problem[] {
-  return ids
-    .filter((id) => !known.includes(id))
-    .map((id) => ({
-      message: `There is no step "${id}".${didYouMean(id, known)}`,
-      fix: `Use one of ${known.join(', ')}.`,
-    }));
-}
-
 function readCap(word: string, usedTokens: number): Budget | undefined {
-  // As Claude Code takes it. Without the plus, 5m is five minutes, and a bare number could be anything.
+  // `+500k` is how Claude Code writes a budget of tokens. Without the plus, 5m is five minutes, and a bare number
+  // could be anything.
   const more = /^\+.*[a-z]/i.test(word) ? readTokens(word.slice(1)) : undefined;
   if (more) return { tokens: usedTokens + more };
   const usd = /\$|usd/i.test(word) ? readDollars(word) : undefined;

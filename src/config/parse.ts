@@ -6,9 +6,10 @@ import type { Budget, Route } from '../core/terms.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { readEachField } from '../text/fields.ts';
 import { readYaml } from '../text/yaml.ts';
-import { readChoices, unknownAgents } from './choice.ts';
+import { readChoices } from './choice.ts';
 import type { Config } from './config.ts';
 import { CONFIG_FILE, defaultAgent, defaultConfig } from './defaults.ts';
+import { unknownAgents } from './names.ts';
 import { type AgentFields, CONFIG_FIELDS, type RouteFields } from './schema.ts';
 
 type Report = (key: string, problem: Problem) => void;

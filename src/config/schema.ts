@@ -3,6 +3,7 @@ import { AGENT_KINDS } from '../agents/adapters.ts';
 import type { Route } from '../core/terms.ts';
 import { readDollars, readPercent, readTokens } from '../text/amounts.ts';
 import { duration, fields, listOf, names, spelled, text } from '../text/fields.ts';
+import { splitAtCommas } from '../text/lists.ts';
 import type { Notifier } from './config.ts';
 import { MOST_JOBS } from './defaults.ts';
 
@@ -19,10 +20,8 @@ const weekly = spelled(readPercent, 'a share up to 100%, such as 80%')
   .optional()
   .describe('No new story starts on an agent that has used this share of its weekly allowance');
 
-/** The editor sees numbers here; the reader has kept them as they were typed. */
-const ids = listOf(z.union([text, z.number()])).transform((items) =>
-  items.flatMap((item) => String(item).split(',')).map((id) => id.trim()),
-);
+/** Numbers are allowed for the sake of an editor's schema. The YAML reader keeps them as text, so 2.10 stays 2.10. */
+const ids = listOf(z.union([text, z.number()])).transform((items) => splitAtCommas(items.map(String)));
 
 const route = fields({
   step: names.optional().describe('Step ids, such as review'),

@@ -24,7 +24,7 @@ export interface Unreachable {
   message: string;
 }
 
-/** Only a refusal needs a person. The others pass, and every call is safe to repeat. */
+/** Only a refusal needs a person. The other failures are temporary, and every call is safe to repeat. */
 export type Failure = Refusal | Unreachable | { kind: 'rate-limited'; message: string; until: number };
 
 export type Result<Value> = { kind: 'ok'; value: Value } | Failure;
@@ -55,4 +55,11 @@ export async function unlessRefused<Value>(
     if (failure?.kind === 'refused' && codes.includes(failure.code)) return undefined;
     throw error;
   }
+}
+
+/** The value of a call of the forge. A failure is thrown, as a ForgeError. */
+export async function unwrap<Value>(call: Promise<Result<Value>>): Promise<Value> {
+  const result = await call;
+  if (result.kind !== 'ok') throw new ForgeError(result);
+  return result.value;
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { closeDeferredEntries, closedBy } from '../bmad/deferred-links.ts';
+import { closeDeferredEntries } from '../bmad/deferred-edits.ts';
+import { closedBy } from '../bmad/deferred-links.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { writeOrRemove } from './apply.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
-import { checkStepAgents } from '../config/flags.ts';
+import { checkStepAgents } from '../config/names.ts';
 import { formatProblem, type Problem, UserError } from '../problem.ts';
 import { plain } from '../text/plain.ts';
 import { PROJECT_LOOPS } from './folders.ts';
@@ -46,7 +46,7 @@ function unfitToWrite({ name, content }: DraftedFile, earlier: DraftedFile[]): s
   return plain(text) === text ? undefined : `${name} holds control characters. Leave them out.`;
 }
 
-/** Refuses a name that the user chose and that cannot be had. */
+/** Refuses a name that the user chose, if it is malformed or taken. */
 export function checkLoopName(projectDir: string, name: string): void {
   if (!LOOP_NAME.test(name)) {
     throw new UserError({

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { unknownSteps } from '../config/flags.ts';
+import { unknownSteps } from '../config/names.ts';
 import { UserError } from '../problem.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { TRACKERS } from '../tracker/registry.ts';
@@ -14,7 +14,6 @@ import {
   STEP_SETS,
   setLayers,
   sourceIn,
-  undoLayers,
   userFolder,
 } from './folders.ts';
 import { BUILT_IN_LOOPS, chooseLoop, findSkills } from './skills.ts';
@@ -33,7 +32,7 @@ export function ejectStep(projectDir: string, name: string, options: { loop?: st
   const id = name.replace(/^undo\//, '');
   const sets = STEP_SETS.map((set) => setLayers(projectDir, set));
   const hasStep = ([folder]: [Folder, Folder]): boolean => listSteps([folder], []).some((step) => step.id === id);
-  const [ours, theirs] = (id === name ? sets.find(hasStep) : undoLayers(projectDir)) ?? [];
+  const [ours, theirs] = (id === name ? sets.find(hasStep) : setLayers(projectDir, 'undo')) ?? [];
   const layers = ours ? [ours] : builtInLayers(loop, [...TRACKERS.values()], skills);
   const lone = LONE_STEPS.map((name) => sourceIn(builtInFolder('engine'), `${name}.md`, name));
   const sources = [...listSteps(layers, []), ...(ours ? [] : lone)];

@@ -51,14 +51,9 @@ export function userFolder(projectDir: string, dir: string): Folder {
 export const STEP_SETS = ['mend', 'pr'] as const;
 export type StepSet = (typeof STEP_SETS)[number];
 
-/** The folders of such a set: ours, and the project's that replaces steps of it. */
-export function setLayers(projectDir: string, set: StepSet): [Folder, Folder] {
+/** The folders of a set, or of `undo`: the built-in one, and the project's, whose steps replace those in it. */
+export function setLayers(projectDir: string, set: StepSet | 'undo'): [Folder, Folder] {
   return [builtInFolder(set), userFolder(projectDir, join(PROJECT_STEPS, set))];
-}
-
-/** Likewise those of `undo`. */
-export function undoLayers(projectDir: string): [Folder, Folder] {
-  return [builtInFolder('undo'), userFolder(projectDir, join(PROJECT_STEPS, 'undo'))];
 }
 
 /** The folder that `--loop` names: one of the project's loops, or a path from here or from the project's folder. */

@@ -1,4 +1,4 @@
-import { unknownSteps } from '../config/flags.ts';
+import { unknownSteps } from '../config/names.ts';
 import type { Problem } from '../problem.ts';
 import { ancestorsOf } from './ancestors.ts';
 import type { Stage, Step } from './loop.ts';

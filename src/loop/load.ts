@@ -17,7 +17,6 @@ import {
   setLayers,
   sourceIn,
   TRIAGE_FILE,
-  undoLayers,
   userFolder,
 } from './folders.ts';
 import { linkSteps, type Report } from './graph.ts';
@@ -63,7 +62,7 @@ export function loadLoop(projectDir: string, options: { loop?: string; tracker?:
 export function loadUndoLoop(projectDir: string): Loop {
   const problems: Problem[] = [];
   const skills = findSkills(projectDir);
-  const drafts = listSteps(undoLayers(projectDir), problems).map((source) => readStepFile(source, problems));
+  const drafts = listSteps(setLayers(projectDir, 'undo'), problems).map((source) => readStepFile(source, problems));
   const steps = assemble(drafts, 'undo', skills, problems, ['change']);
   for (const { file } of steps.filter(({ scope }) => scope !== 'run'))
     problems.push({ file, message: 'A step of undo belongs to no story or epic.', fix: 'Give it "scope: run".' });
@@ -79,7 +78,7 @@ export function loadEngineStep(name: string): Step {
   return step;
 }
 
-/** Such a step as the project has it, if it has replaced it. */
+/** The project's own version of an engine step if it has one, and otherwise the built-in step. */
 export function loadReplaceableStep(projectDir: string, name: string): Step {
   const [ours, folder] = [loadEngineStep(name), userFolder(projectDir, PROJECT_STEPS)];
   const source = sourceIn(folder, `${name}.md`, name);

@@ -30,26 +30,41 @@ export function requiredBy(step: Step, root: 'skills' | 'steps', names: string[]
 
 /** Why a template does not parse. `line` counts from its start. */
 export function syntaxProblem(template: string): Problem | undefined {
+  const failure = parseFailure(template);
+  return failure && describeFailure(failure);
+}
+
+interface ParseFailure {
+  line: number | undefined;
+  reason: string;
+  /** Set if the failure is a filter that Liquid does not have. */
+  filter: string | undefined;
+}
+
+function parseFailure(template: string): ParseFailure | undefined {
   try {
     parse(template);
     return undefined;
   } catch (error) {
     const line = error instanceof liquidLibrary().LiquidError ? error.token.getPosition()[0] : 1;
     const reason = (error as Error).message.replace(/, line:\d+, col:\d+$/, '').slice(0, 200);
-    const filter = /^undefined filter: (.*)/.exec(reason)?.[1];
-    if (filter === undefined) {
-      return {
-        line,
-        message: `The template is not valid Liquid: ${reason}.`,
-        fix: 'Correct the tag. Text that holds {{ or {% goes between {% raw %} and {% endraw %}.',
-      };
-    }
+    return { line, reason, filter: /^undefined filter: (.*)/.exec(reason)?.[1] };
+  }
+}
+
+function describeFailure({ line, reason, filter }: ParseFailure): Problem {
+  if (filter === undefined) {
     return {
       line,
-      message: `Unknown filter "${filter}".${didYouMean(filter, Object.keys(liquid().filters))}`,
-      fix: "Use one of Liquid's filters, such as default, join or json.",
+      message: `The template is not valid Liquid: ${reason}.`,
+      fix: 'Correct the tag. Text that holds {{ or {% goes between {% raw %} and {% endraw %}.',
     };
   }
+  return {
+    line,
+    message: `Unknown filter "${filter}".${didYouMean(filter, Object.keys(liquid().filters))}`,
+    fix: "Use one of Liquid's filters, such as default, join or json.",
+  };
 }
 
 export function conditionProblem(condition: string): Problem | undefined {
@@ -58,8 +73,8 @@ export function conditionProblem(condition: string): Problem | undefined {
     fix: 'Write it without braces, with ==, !=, <, >, contains, and, or, not; such as: story.status == "backlog".',
   };
   if (/\{\{|\{%|%\}/.test(condition)) return malformed;
-  const problem = syntaxProblem(conditionTemplate(condition));
-  if (problem) return problem.message.startsWith('Unknown filter') ? problem : malformed;
+  const failure = parseFailure(conditionTemplate(condition));
+  if (failure) return failure.filter === undefined ? malformed : describeFailure(failure);
   // Liquid accepts `a b` and `a ==`, and gives them a value.
   const { TypeGuards, Value } = liquidLibrary();
   let operands = 0;

@@ -1,12 +1,13 @@
-import { unknownSteps } from '../config/flags.ts';
+import { unknownSteps } from '../config/names.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { splitAtCommas } from '../text/lists.ts';
 import { missingSkills } from './check-step.ts';
 import type { Loop, Step } from './loop.ts';
 import { requiredBy } from './references.ts';
 
 /** The steps that will not run: those of `--skip`, and the optional ones that `--with` does not name. */
 export function selectSteps(loop: Loop, flags: { skip: string[]; with: string[] }): { skipped: string[] } {
-  const [skip, wanted] = [splitLists(flags.skip), splitLists(flags.with)];
+  const [skip, wanted] = [splitAtCommas(flags.skip), splitAtCommas(flags.with)];
   const ids = loop.steps.map(({ id }) => id);
   const skipped = loop.steps
     .filter(({ id, optional }) => skip.includes(id) || (optional && !wanted.includes(id)))
@@ -42,8 +43,4 @@ function unmetNeeds(step: Step, loop: Loop, skipped: string[]): Problem[] {
         fix: `Run "${id}" too, skip "${step.id}", or put the use inside {% if steps.${id} %}.`,
       })),
   ];
-}
-
-function splitLists(flags: string[]): string[] {
-  return flags.flatMap((flag) => flag.split(',')).map((id) => id.trim());
 }

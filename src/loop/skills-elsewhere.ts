@@ -30,7 +30,7 @@ export function findSkillsElsewhere(projectDir: string, namesOf: Record<string, 
   return engine ? { ...skills, workflow_engine: engine } : skills;
 }
 
-/** Those of the `bmm` module come before those of any other. */
+/** The files in these folders that match, with those of the `bmm` module first. */
 function filesIn(projectDir: string, folders: string[], pattern: string): string[] {
   const paths = folders
     .filter((folder) => isFolder(projectDir, folder))

@@ -21,7 +21,7 @@ export interface Draft {
   declared: { needs?: string[]; scope?: Scope };
   /** Some of the file could not be read, so what it seems to lack proves nothing. */
   damaged: boolean;
-  /** The tests have checked its schema, its condition and its prompt, which keeps that work off the start of every run. */
+  /** A built-in step's schema, condition and prompt are checked by the tests, so no run checks them again. */
   builtIn?: boolean;
   bodyLine: number;
   /** The line of each check in `step.gate`. */
@@ -113,7 +113,8 @@ function parseStep({ id, path, label: file, builtIn }: StepSource, problems: Pro
     gate: checks.map(({ spec }) => spec),
   };
 
-  // Our own steps, and those that move a story on, report in its file. A reviewer must not start from what the developer says.
+  // Built-in steps, and those that set a story's status, report in the story file. Their last message is not
+  // passed on, so that a reviewer does not start from the developer's own account.
   if ((kind === 'agent' || kind === 'command') && !output && !builtIn && !gateHas(step, 'reaches'))
     step.givesText = true;
   for (const { message, fix } of (approve ?? []).flatMap((entry) => approveProblem(entry) ?? []))

@@ -8,7 +8,7 @@ type Needs = { stories: (Story & { needs: string[] })[] };
 export interface Forecast {
   /** The longest chain of stories that must run one after another, as keys. */
   criticalPath: string[];
-  /** Over one story at a time. */
+  /** How many times faster this is than running one story at a time. */
   speedUp: number;
 }
 

@@ -1,4 +1,5 @@
-import type { Complexity, Json } from '../core/terms.ts';
+import type { Complexity } from '../core/terms.ts';
+import { objectOf } from '../text/answer-schema.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { COMPLEXITIES } from './complexity.ts';
@@ -30,16 +31,16 @@ export interface Question {
   }[];
 }
 
-export const INFERENCE_SCHEMA = strictObject({
+export const INFERENCE_SCHEMA = objectOf({
   stories: {
     type: 'array',
-    items: strictObject({
+    items: objectOf({
       key: { type: 'string', description: "The story's full key on the board." },
       complexity: { type: 'string', enum: [...COMPLEXITIES] },
       needs: {
         type: 'array',
         description: 'The stories that must have landed before this one starts.',
-        items: strictObject({
+        items: objectOf({
           key: { type: 'string', description: 'The full key of the story that is needed.' },
           evidence: { type: 'string', description: 'A short quotation from the epics that shows the need.' },
         }),
@@ -126,9 +127,4 @@ export function checkAnswer({ board, stories }: Question, output: Inference): st
 /** A person wrote them, in the epics, on the board or in the plan file. */
 function hasFixedNeeds({ source }: PlannedStory): boolean {
   return source.kind !== 'order' && !source.inferred;
-}
-
-/** The form that the CLIs' structured output demands: every property required, and no others. */
-function strictObject(properties: Record<string, Json>): Json {
-  return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }

@@ -55,7 +55,10 @@ function graphOf(stories: Story[], needsOf: (story: Story) => readonly string[] 
   return new Map(stories.map((story) => [story.key, needsOf(story) ?? []]));
 }
 
-/** Epics are prose, and may name anything. The plan file is written for storyloop alone, so there it is a slip. */
+/**
+ * Epics are prose, and may name anything. The plan file is written for storyloop alone, so an unknown name in it is
+ * an error.
+ */
 function mistypedInPlanFile(story: Story, declaredOf: DeclaredOf): Problem[] {
   return declaredOf(story)
     .unknown.filter(({ source }) => source.kind === 'plan')

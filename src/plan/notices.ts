@@ -43,16 +43,16 @@ export function planNotices(facts: Facts): Problem[] {
 function stuckStories({ stories, board }: Facts): Problem[] {
   const stuck = stories.filter((story) => isOpen(story) && !isRunnable(story));
   const stuckKeys = new Set(stuck.map(({ key }) => key));
-  const odd = stuck.filter(({ hold }) => !hold);
+  const unknownStatus = stuck.filter(({ hold }) => !hold);
   const held = stuck.filter(({ hold }) => hold);
   const waiting = stories.filter((story) => isRunnable(story) && story.needs.some((need) => stuckKeys.has(need)));
   const notices: Problem[] = [];
-  if (odd[0]) {
-    const statuses = some([...new Set(odd.map(({ status }) => `"${status}"`))]);
+  if (unknownStatus[0]) {
+    const statuses = some([...new Set(unknownStatus.map(({ status }) => `"${status}"`))]);
     notices.push({
       file: board,
-      line: odd[0].line,
-      message: `${someKeys(odd)} ${odd.length > 1 ? 'have' : 'has'} the unknown status ${statuses} and will not run.`,
+      line: unknownStatus[0].line,
+      message: `${someKeys(unknownStatus)} ${unknownStatus.length > 1 ? 'have' : 'has'} the unknown status ${statuses} and will not run.`,
       fix: `Set it to one of ${STATUSES.join(', ')}.`,
     });
   }
@@ -87,22 +87,22 @@ function otherEntries({ sprint, board }: Facts): Problem[] {
 }
 
 function unknownNeeds({ selected, declaredOf }: Facts): Problem[] {
-  const puzzled = selected.filter((story) => isRunnable(story) && declaredOf(story).unknown.length > 0);
-  const unknown = puzzled.flatMap((story) => declaredOf(story).unknown);
+  const affected = selected.filter((story) => isRunnable(story) && declaredOf(story).unknown.length > 0);
+  const unknown = affected.flatMap((story) => declaredOf(story).unknown);
   if (!unknown[0]) return [];
   const names = some([...new Set(unknown.flatMap((each) => each.names))]);
-  const [needs, it] = puzzled.length > 1 ? ['need', 'each'] : ['needs', 'it'];
+  const [needs, it] = affected.length > 1 ? ['need', 'each'] : ['needs', 'it'];
   return [
     {
       file: unknown[0].source.file,
       line: unknown[0].source.line,
-      message: `${someKeys(puzzled)} ${needs} ${names}, which is not on the board, so ${it} waits for every story before it.`,
+      message: `${someKeys(affected)} ${needs} ${names}, which is not on the board, so ${it} waits for every story before it.`,
       fix: 'Name only stories and epics of the board there.',
     },
   ];
 }
 
-/** A cycle through a story that will not run. One among those that will is an error. */
+/** A cycle through a story that will not run is only a notice. `checkNeeds` refuses any other. */
 function harmlessCycles({ stories }: Facts): Problem[] {
   const [cycle] = findCycles(new Map(stories.map(({ key, needs }) => [key, needs])));
   if (!cycle) return [];
@@ -115,10 +115,10 @@ function harmlessCycles({ stories }: Facts): Problem[] {
 
 function outdatedPlan({ stories, entries, textOf }: Facts, infer: string): Problem[] {
   if (!entries) return [];
-  const notices: Problem[] = entries.strangers.slice(0, 1).map(({ line }) => ({
+  const notices: Problem[] = entries.unmatched.slice(0, 1).map(({ line }) => ({
     file: PLAN_FILE,
     line,
-    message: `The plan is out of date: the board has no single story ${some([...new Set(entries.strangers.map(({ name }) => name))])}.`,
+    message: `The plan is out of date: the board has no single story ${some([...new Set(entries.unmatched.map(({ name }) => name))])}.`,
     fix: `Correct or delete those entries; \`${infer}\` removes the ones that it wrote.`,
   }));
   const changed = stories.filter(isRunnable).filter((story) => {

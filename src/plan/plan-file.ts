@@ -28,7 +28,7 @@ export interface PlanEntries {
   /** The fingerprint of each story's text when it was inferred. */
   inferredFrom: Map<string, string>;
   /** Entries for stories that the board does not have. */
-  strangers: (Entry & { name: string })[];
+  unmatched: (Entry & { name: string })[];
 }
 
 const MOST_PROBLEMS = 20;
@@ -49,7 +49,11 @@ export function readPlanFile(dir: string, stories: readonly Story[]): { document
   function pairsOf(node: unknown, what: string): Pair[] {
     if (isMap(node)) return node.items;
     if (node && textOf(node) !== '')
-      complain(node, `${what} must be a map.`, 'Write it as in `needs: {2.3: [2.1, 2.2]}`.');
+      complain(
+        node,
+        `${what} must be a map.`,
+        'Write it as in `needs: {2.3: [2.1, 2.2]}` or `complexity: {2.3: high}`, with a plain space after each colon.',
+      );
     return [];
   }
 
@@ -70,7 +74,7 @@ export function readPlanFile(dir: string, stories: readonly Story[]): { document
     fields.get('inferred')?.map(({ key, value }) => [textOf(key) ?? '', textOf(value)?.split(' ') ?? []]),
   );
   const inferredFrom = new Map([...records].map(([key, [print = '']]) => [key, print]));
-  const entries: PlanEntries = { needs: new Map(), complexity: new Map(), inferredFrom, strangers: [] };
+  const entries: PlanEntries = { needs: new Map(), complexity: new Map(), inferredFrom, unmatched: [] };
   const keyOf = keyFinder(stories);
 
   function add<Value>(
@@ -82,7 +86,7 @@ export function readPlanFile(dir: string, stories: readonly Story[]): { document
     const name = textOf(pair.key) ?? '';
     const key = keyOf(name);
     const entry = { pair, line: lineOf(pair.key), inferred: isAsInferred(records.get(name) ?? []) };
-    if (key === undefined) entries.strangers.push({ ...entry, name });
+    if (key === undefined) entries.unmatched.push({ ...entry, name });
     else if (map.has(key)) complain(pair.key, `${key} is also on line ${map.get(key)?.line}.`, 'Keep one of the two.');
     else map.set(key, { ...entry, ...value });
   }

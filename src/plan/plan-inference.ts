@@ -16,7 +16,7 @@ export interface InferenceSources {
   dir: string;
   tracker: Tracker;
   epics: Epics;
-  /** That of the remembered needs. Undefined if none are to be inferred. */
+  /** The file of remembered needs. Undefined if no needs are to be inferred. */
   file: string | undefined;
 }
 

@@ -1,7 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { join } from 'node:path';
 import { type Document, isMap, isNode, isSeq, type Node, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { writeWhole } from '../system/write-file.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Inference } from './inference.ts';
 import { PLAN_FILE, type Plan } from './plan.ts';
@@ -52,13 +51,11 @@ export function saveInference(dir: string, plan: Plan, output: Inference): { fil
   }
 
   const onBoard = new Set<string | undefined>(plan.sprint.stories.map(({ key }) => key));
-  const gone = new Set(entries.strangers.filter(({ inferred }) => inferred).map(({ pair }) => pair));
+  const gone = new Set(entries.unmatched.filter(({ inferred }) => inferred).map(({ pair }) => pair));
   for (const pair of records.items) if (!onBoard.has(textOf(pair.key))) gone.add(pair);
   for (const map of [needs, complexity, records]) remove(map, gone);
 
-  const path = join(dir, PLAN_FILE);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  writeWhole(join(dir, PLAN_FILE), document.toString({ lineWidth: 0, flowCollectionPadding: false }));
   return { file: PLAN_FILE, kept };
 }
 

@@ -1,5 +1,6 @@
 import { canonicalId } from '../bmad/epics.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { splitAtCommas } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
 import { didYouMean } from '../text/suggest.ts';
 import type { Epic, Sprint, Story } from '../tracker/tracker.ts';
@@ -8,7 +9,7 @@ import { activeEpic } from './start.ts';
 
 /** In board order. `next` works out what that word selects. */
 export function select(sprint: Sprint, selection: readonly string[], next: () => Story[]): Story[] {
-  const words = selection.flatMap((word) => word.split(',')).map((word) => word.trim());
+  const words = splitAtCommas(selection);
   if (words.length === 0) return activeEpic(sprint.stories);
   if (words.every((word) => word === '')) {
     throw new UserError({

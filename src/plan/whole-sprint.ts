@@ -3,7 +3,7 @@ import { forecast } from './critical-path.ts';
 import type { Plan } from './plan.ts';
 import { isRunnable } from './standing.ts';
 
-/** From this gain on, it is worth a line. */
+/** A smaller speed-up than this is not worth telling the user about. */
 const MUCH_FASTER = 1.25;
 
 /** What a bare `run` says of the epics that it leaves for later. */

@@ -4,7 +4,7 @@ import { ForgeError } from '../forge/result.ts';
 import { git, isAncestor } from '../git/git.ts';
 import { runRefs } from '../landing/refs.ts';
 import { shellWord } from '../text/plain.ts';
-import { blocked, IDLE, type Next, type PullContext } from './context.ts';
+import { blocked, IDLE, type Next, type PullContext, thenResume } from './context.ts';
 import { addPullTask } from './tasks.ts';
 
 /** Where the remote's branches are fetched to. */
@@ -46,7 +46,7 @@ async function checkNothingTakenBack(
   { pushed, ours, theirs }: { pushed: string; ours: string; theirs: string | undefined },
 ): Promise<Next | undefined> {
   const [remote, name] = [connection.remote, branch].map(shellWord);
-  const then = 'Then: storyloop resume';
+
   if (theirs === undefined) {
     const fix = `For another pull request: storyloop pr --branch NAME\nOr put it back: git push ${remote} ${name}`;
     return blocked(`The branch ${branch} was deleted on ${connection.remote}.`, fix);
@@ -60,7 +60,9 @@ async function checkNothingTakenBack(
   const where = here ? 'here' : `on ${connection.remote}`;
   return blocked(
     `Commits that were pushed have been changed or taken off ${branch} ${where}, and storyloop never force-pushes.`,
-    `To keep your version: git push --force-with-lease ${remote} ${name}\nTo keep the remote's: git fetch ${remote} && git branch -f ${name} ${remote}/${name}\n${then}`,
+    thenResume(
+      `To keep your version: git push --force-with-lease ${remote} ${name}\nTo keep the remote's: git fetch ${remote} && git branch -f ${name} ${remote}/${name}`,
+    ),
   );
 }
 

@@ -3,12 +3,12 @@ import { failedChecks, pullTasks } from '../core/pull-request.ts';
 import type { CiReport, PullFacts } from '../core/pull-terms.ts';
 import { stepsWith } from '../core/state.ts';
 import type { Check, Ci, Forge, OnBase } from '../forge/forge.ts';
+import { unwrap } from '../forge/result.ts';
 import { maskedJson } from '../system/secrets.ts';
 import { count, someOf } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
 import { mergeBase } from './branch.ts';
-import { blocked, IDLE, type Next, type PullContext } from './context.ts';
-import { unwrap } from './remote.ts';
+import { blocked, IDLE, type Next, type PullContext, thenResume } from './context.ts';
 import { addPullTask, dropTasks } from './tasks.ts';
 
 type Context = PullContext & { forge: Forge };
@@ -46,7 +46,7 @@ export async function followCi(context: Context, pull: PullFacts, commit: string
       if (state.pull.rounds === 0) return { kind: 'good' };
       return blocked(
         `CI failed on an earlier commit, and has not run on ${commit.slice(0, 7)}.`,
-        `See that no repair has turned it off, and have it run: ${pull.url}\nThen: storyloop resume`,
+        thenResume(`See that no repair has turned it off, and have it run: ${pull.url}`),
       );
     case 'no-checks-yet':
       return { kind: 'wait', on: 'the first check' };
@@ -62,7 +62,7 @@ export async function followCi(context: Context, pull: PullFacts, commit: string
     case 'blocked':
       return blocked(
         `These checks were cancelled, or wait for an approval: ${namesOf(ci.blocked)}.`,
-        `Run or approve them: ${ci.blocked[0]?.url ?? pull.url}\nThen: storyloop resume`,
+        thenResume(`Run or approve them: ${ci.blocked[0]?.url ?? pull.url}`),
       );
     case 'failed':
       if (!isOverdue && !ci.finished) return { kind: 'wait', on: 'the other checks' };
@@ -96,14 +96,14 @@ async function repair(context: Context, pull: PullFacts, report: CiReport, compa
   if (ours.length === 0) {
     return blocked(
       `${namesOf(failedChecks(report))} failed, and so it does on ${pull.base}. That is not repaired here.`,
-      `Mend ${pull.base}, and update the pull request's branch from it: ${link}\nThen: storyloop resume`,
+      thenResume(`Mend ${pull.base}, and update the pull request's branch from it: ${link}`),
     );
   }
   const earlier = repairs.findLast(({ plan }) => plan.pull.commit === commit);
   if (earlier) {
     return blocked(
       `${namesOf(ours)} failed, and ${earlier.plan.key} has ended without a repair.`,
-      `Mend it on ${context.branch}, or run it again: ${link}\nThen: storyloop resume`,
+      thenResume(`Mend it on ${context.branch}, or run it again: ${link}`),
     );
   }
   const failures = [];

@@ -1,12 +1,13 @@
 import { type PullTask, pullTasks, replyOf, unpushed } from '../core/pull-request.ts';
 import type { RunState } from '../core/state.ts';
 import type { Feedback, Forge, UntrustedComment } from '../forge/forge.ts';
+import { unwrap } from '../forge/result.ts';
+import type { Journal } from '../journal/write.ts';
 import { noticeOnce } from '../journal/write.ts';
 import { count, someOf } from '../text/lists.ts';
 import { blockText } from '../text/markdown.ts';
 import { oneLine } from '../text/plain.ts';
 import type { PullContext } from './context.ts';
-import { unwrap } from './remote.ts';
 import { addPullTask, dropTasks } from './tasks.ts';
 
 type Context = Pick<PullContext, 'journal' | 'loop'> & { forge: Forge };
@@ -37,7 +38,7 @@ export async function takeUpComments(context: Context, number: number): Promise<
     if (isNew && isBusy) tookAll = false;
     else if (isNew) addCommentTask(context, feedback);
   }
-  noteUntrusted(context, untrusted);
+  noteUntrusted(journal, untrusted);
   return tookAll;
 }
 
@@ -51,7 +52,7 @@ function addCommentTask(context: Context, { id, place, requests, earlier, untrus
   });
 }
 
-function noteUntrusted({ journal }: Context, comments: UntrustedComment[]): void {
+function noteUntrusted(journal: Journal, comments: UntrustedComment[]): void {
   const people = comments.filter(({ reason }) => reason !== 'bot');
   if (people.length === 0) return;
   const authors = someOf([...new Set(people.map(({ author }) => author))], 4);

@@ -29,3 +29,8 @@ export const IDLE: Next = { kind: 'idle' };
 export function blocked(reason: string, fix: string): Next {
   return { kind: 'blocked', obstacle: { reason, fix } };
 }
+
+/** A remedy, with the command that makes the run look at the pull request again. */
+export function thenResume(fix: string): string {
+  return `${fix}\nThen: storyloop resume`;
+}

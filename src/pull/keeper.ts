@@ -14,6 +14,7 @@ import { clockTime } from '../views/explain.ts';
 import type { Workspace } from '../worktree/workspace.ts';
 import { fetchedRefs } from './branch.ts';
 import type { Next } from './context.ts';
+import { thenResume } from './context.ts';
 import { openRemote, type Remote } from './remote.ts';
 import { doRound, type Owed } from './round.ts';
 import { bodyFile, writePullText } from './text.ts';
@@ -47,8 +48,8 @@ export function keepPull(
   const hidden = { secrets, roots: [repo.top, pool.dir] };
   const owed: Owed = { body: true, comments: false };
   let remote: Remote | undefined;
-  let going: Promise<void> | undefined;
-  /** How the run stood at the start of the last round. */
+  let currentRound: Promise<void> | undefined;
+  /** The run's fingerprint at the start of the last round. */
   let seen = '';
   /** When to do the next round although the run has not moved. */
   let dueAt: number | undefined;
@@ -64,7 +65,7 @@ export function keepPull(
   async function round(isRunOver: boolean): Promise<void> {
     const { pr: settings, branch } = state.settings;
     if (!settings || branch === undefined) return;
-    const standing = standingOf(state, tip);
+    const fingerprint = fingerprintOf(state, tip);
     const pause = (since: number): number =>
       Math.min(POLL_MS.longest, Math.max(Math.min(POLL_MS.usual, settings.graceMs / 4), (Date.now() - since) / 10));
     const waitingSince = (): number => Math.max(askedAt, state.pull.since);
@@ -90,25 +91,28 @@ export function keepPull(
       if (signal.aborted) return;
       const { until, ...obstacle } = obstacleOf(error);
       failingSince = obstacle.waits ? (failingSince ?? Date.now()) : undefined;
-      if (failingSince === undefined) return note(obstacle);
+      if (failingSince === undefined) return journalObstacle(obstacle);
       if (isRunOver && Date.now() > failingSince + settings.timeoutMs)
-        return note({ reason: `${obstacle.reason}\nThat has lasted ${waited}.`, fix: 'storyloop resume' });
+        return journalObstacle({ reason: `${obstacle.reason}\nThat has lasted ${waited}.`, fix: 'storyloop resume' });
       dueAt = until ?? Date.now() + pause(failingSince);
-      return note(obstacle);
+      return journalObstacle(obstacle);
     }
     // What the round has found may be out of date, and another is about to start.
-    if (isResumed || standing !== standingOf(state, tip)) return;
-    if (next.kind === 'blocked') return note(next.obstacle);
+    if (isResumed || fingerprint !== fingerprintOf(state, tip)) return;
+    if (next.kind === 'blocked') return journalObstacle(next.obstacle);
     if (next.kind === 'wait' && isOverdue && Date.now() > waitingSince() + settings.timeoutMs)
-      return note({ reason: `storyloop has waited ${waited} for ${next.on}.`, fix: 'To wait again: storyloop resume' });
-    note(undefined);
+      return journalObstacle({
+        reason: `storyloop has waited ${waited} for ${next.on}.`,
+        fix: 'To wait again: storyloop resume',
+      });
+    journalObstacle(undefined);
     if (next.kind === 'wait') dueAt = Date.now() + pause(waitingSince());
     if (next.kind !== 'good' || !isWorkDone(state) || state.pull.settled) return;
     journal.append({ type: 'pull-settled', bodyFile: !remote.forge && state.pull.pushed ? bodyFile(run) : undefined });
     await updateRefs(repo, Object.fromEntries(Object.values(fetchedRefs(run.id)).map((ref) => [ref, undefined])));
   }
 
-  function note(obstacle: PullObstacle | undefined): void {
+  function journalObstacle(obstacle: PullObstacle | undefined): void {
     const known = state.pull.obstacle;
     if (!obstacle) return void (known && journal.append({ type: 'pull-unblocked' }));
     // Each failure of the network is worded a little differently.
@@ -118,33 +122,34 @@ export function keepPull(
 
   return {
     keepUp(isRunOver): boolean {
-      if (going || signal.aborted || !state.settings.pr || state.halt?.kind === 'stopped') return going !== undefined;
-      // A run that ends with work left has a body that says it is still going.
-      const standing = `${standingOf(state, tip)} ${isRunOver && !isWorkDone(state)}`;
-      const hasMoved = standing !== seen;
+      if (currentRound || signal.aborted || !state.settings.pr || state.halt?.kind === 'stopped')
+        return currentRound !== undefined;
+      // A run that ends with work left needs one more round, or its body would still say that it is going.
+      const fingerprint = `${fingerprintOf(state, tip)} ${isRunOver && !isWorkDone(state)}`;
+      const hasMoved = fingerprint !== seen;
       // A limit of the forge is waited out, whatever lands meanwhile.
       const isDue = dueAt === undefined ? hasMoved : Date.now() >= dueAt || (hasMoved && failingSince === undefined);
       if (!isDue && !isResumed) return dueAt !== undefined && !state.halt;
       owed.body ||= hasMoved;
       owed.comments ||= isResumed;
-      [seen, dueAt, isResumed] = [standing, undefined, false];
-      going = round(isRunOver)
+      [seen, dueAt, isResumed] = [fingerprint, undefined, false];
+      currentRound = round(isRunOver)
         .catch(alarm.fail)
         .finally(() => {
-          going = undefined;
+          currentRound = undefined;
           alarm.ring();
         });
       return true;
     },
     async close(): Promise<void> {
       closed.abort();
-      await going;
+      await currentRound;
     },
   };
 }
 
-/** It changes whenever the run has done something that its pull request should show. */
-function standingOf(state: RunState, tip: Tip): string {
+/** A text that changes whenever the run has done something that its pull request should show. */
+function fingerprintOf(state: RunState, tip: Tip): string {
   const each = [...state.tasks.values()]
     .filter(({ plan }) => plan.kind !== 'call')
     .map((task) => [task.end?.kind, task.delivered, stepsWith(task, 'parked', 'asking').length]);
@@ -153,13 +158,12 @@ function standingOf(state: RunState, tip: Tip): string {
 
 function obstacleOf(error: unknown): PullObstacle & { until?: number } {
   if (isDiskFull(error)) throw error;
-  const again = (fix: string): string => `${fix}\nThen: storyloop resume`;
   const [problem] = error instanceof UserError ? error.problems : [];
-  if (problem) return { reason: problem.message, fix: again(problem.fix) };
+  if (problem) return { reason: problem.message, fix: thenResume(problem.fix) };
   if (!(error instanceof ForgeError)) return { reason: (error as Error).message, fix: 'storyloop resume' };
   const { failure } = error;
   const reason = failure.message;
-  if (failure.kind === 'refused') return { reason, fix: again(failure.fix) };
+  if (failure.kind === 'refused') return { reason, fix: thenResume(failure.fix) };
   if (failure.kind === 'unreachable') return { reason, fix: 'The stories go on, and it is tried again.', waits: true };
   return { reason, fix: `It is tried again at ${clockTime(failure.until)}.`, waits: true, until: failure.until };
 }

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { isPullOpen } from '../core/pull-request.ts';
 import { isWorkDone } from '../core/standing.ts';
 import type { RunState } from '../core/state.ts';
+import { unwrap } from '../forge/result.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { openJournal } from '../journal/write.ts';
 import { isLocked, takeLock } from '../lock.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
 import { afterEnd, factsOf, noteFacts } from './facts.ts';
-import { openRemote, unwrap } from './remote.ts';
+import { openRemote } from './remote.ts';
 
 /** A person is waiting for the answer. */
 const DEADLINE_MS = 5000;

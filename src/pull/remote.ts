@@ -3,7 +3,6 @@ import type { Forge } from '../forge/forge.ts';
 import type { Connection } from '../forge/git/network.ts';
 import { TOKEN_VARIABLES } from '../forge/github/hosts.ts';
 import { findToken, type Token } from '../forge/github/token.ts';
-import { ForgeError, type Result } from '../forge/result.ts';
 import type { Private } from '../forge/text/safe.ts';
 import { userEnvironment } from '../git/git.ts';
 import { UserError } from '../problem.ts';
@@ -60,11 +59,4 @@ export async function openRemote(
 
 function ownEnvironment(): Record<string, string> {
   return { ...userEnvironment(), ...withheldVariables() };
-}
-
-/** The value of a call of the forge. A failure is thrown, as a ForgeError. */
-export async function unwrap<Value>(call: Promise<Result<Value>>): Promise<Value> {
-  const result = await call;
-  if (result.kind !== 'ok') throw new ForgeError(result);
-  return result.value;
 }

@@ -2,12 +2,12 @@ import { unpushed } from '../core/pull-request.ts';
 import type { PullFacts } from '../core/pull-terms.ts';
 import { isWorkDone } from '../core/standing.ts';
 import type { Forge, PullRequest, PullText } from '../forge/forge.ts';
+import { unwrap } from '../forge/result.ts';
 import { pushDelivered } from './branch.ts';
 import { followCi } from './ci.ts';
 import { sendReplies, takeUpComments } from './comments.ts';
 import { blocked, IDLE, type Next, type PullContext } from './context.ts';
 import { afterEnd, noteFacts } from './facts.ts';
-import { unwrap } from './remote.ts';
 
 /** What this controller has yet to do. A round clears what it has done. */
 export interface Owed {
@@ -24,8 +24,10 @@ export interface Round extends PullContext {
   writeText(): Promise<PullText>;
 }
 
+type GitHubRound = Round & { forge: Forge };
+
 /**
- * Compares the remote with the run, and does what is lacking. It keeps no place of its own, so after a failure or a
+ * Compares the remote with the run, and does what is lacking. It keeps no state of its own, so after a failure or a
  * kill the next round simply finds less to do. A failure of the forge or the network is thrown, as a ForgeError.
  */
 export async function doRound(round: Round): Promise<Next> {
@@ -40,10 +42,10 @@ export async function doRound(round: Round): Promise<Next> {
   return held ?? { kind: 'good' };
 }
 
-async function roundOnGitHub(round: Round & { forge: Forge }): Promise<Next> {
+async function roundOnGitHub(round: GitHubRound): Promise<Next> {
   const { journal, forge, tip, owed } = round;
   const { state } = journal;
-  // Before any push, which would bring back the branch of one that has been merged.
+  // This is read before any push, since a push would bring back the deleted branch of a merged pull request.
   const before = state.pull.pushed && (await findOrOpen(round));
   const ended = await afterEnd(journal, tip.repo.top);
   if (ended) return ended;
@@ -59,13 +61,7 @@ async function roundOnGitHub(round: Round & { forge: Forge }): Promise<Next> {
   return held ?? leaveDraft(round, pull, await followCi(round, pull, commit, round.isOverdue));
 }
 
-async function findOrOpen({
-  journal,
-  forge,
-  branch,
-  settings,
-  writeText,
-}: Round & { forge: Forge }): Promise<PullRequest> {
+async function findOrOpen({ journal, forge, branch, settings, writeText }: GitHubRound): Promise<PullRequest> {
   const { facts } = journal.state.pull;
   const pull = await unwrap(
     facts
@@ -77,11 +73,7 @@ async function findOrOpen({
 }
 
 /** Some workflows start only once a pull request is no draft, so CI is awaited again after that. */
-async function leaveDraft(
-  { journal, forge, settings }: Round & { forge: Forge },
-  pull: PullFacts,
-  next: Next,
-): Promise<Next> {
+async function leaveDraft({ journal, forge, settings }: GitHubRound, pull: PullFacts, next: Next): Promise<Next> {
   const { state } = journal;
   const { ci, since } = state.pull;
   const lacksOnlyRequired =

@@ -12,3 +12,8 @@ export function count(amount: number, one: string, many = `${one}s`): string {
 export function joined(separator: string, ...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(separator);
 }
+
+/** The items of words such as `a,b` and `c`, as a flag that may be repeated or a list in a file gives them. */
+export function splitAtCommas(words: readonly string[]): string[] {
+  return words.flatMap((word) => word.split(',')).map((item) => item.trim());
+}

@@ -12,3 +12,8 @@ export function wordingOf(text: string): string {
 export function shareIn(part: ReadonlySet<string>, whole: ReadonlySet<string>): number {
   return part.size === 0 ? 0 : [...part].filter((word) => whole.has(word)).length / part.size;
 }
+
+/** Whether the text has the phrase's words next to each other, each as a whole word. */
+export function hasPhrase(text: string, phrase: string): boolean {
+  return ` ${wordingOf(text)} `.includes(` ${wordingOf(phrase)} `);
+}

@@ -78,7 +78,7 @@ export interface SprintSettings {
 export interface TrackerKind {
   /** What the file that lists the stories is called. */
   boardNames: string[];
-  /** The project's likeliest such file. Several are rivals, of which the user must name one. */
+  /** The project's likeliest such file. If there are several, the user must name one. */
   find(projectDir: string, configured: Configured): string[];
   layout(projectDir: string, board: string, configured: Configured): Omit<Layout, 'tracker' | 'epicsFiles'>;
   /** Its stories are described in epics files. */
@@ -119,7 +119,10 @@ export interface Tracker {
   sharedFiles: string[];
   /** Whether a path is a summary that any story rewrites, so that in a conflict the later version will do. */
   isRegenerated(path: string): boolean;
-  /** Applies to `onto` what changed in a shared file since `base`. It never conflicts, and twice is as once. */
+  /**
+   * Applies to `onto` what changed in a shared file since `base`. It never conflicts, and repeating it changes
+   * nothing.
+   */
   carry(path: string, versions: Versions): Buffer | undefined;
   /**
    * A shared file as a landing leaves it. `changed` is an agent's copy, so of the board only what `finished`

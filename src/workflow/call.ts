@@ -1,6 +1,6 @@
 import { adapterFor } from '../agents/adapters.ts';
-import { unknownAgents } from '../config/choice.ts';
 import type { Config } from '../config/config.ts';
+import { unknownAgents } from '../config/names.ts';
 import type { TaskPlan } from '../core/graph.ts';
 import type { Json } from '../core/terms.ts';
 import { UserError } from '../problem.ts';

@@ -1,5 +1,5 @@
-import { unknownAgents } from '../config/choice.ts';
 import type { Config } from '../config/config.ts';
+import { unknownAgents } from '../config/names.ts';
 import type { Problem } from '../problem.ts';
 import { UserError } from '../problem.ts';
 import { findAgentType } from './agent-type.ts';

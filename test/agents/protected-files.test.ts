@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from
 import { dirname, join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
-import { hasStorysSettings, writeProtectedFiles } from '../../src/agents/claude/protected-files.ts';
+import { hasSettingsFromStory, writeProtectedFiles } from '../../src/agents/claude/protected-files.ts';
 import { scratch } from './rig.ts';
 
 const SETTINGS = '.claude/settings.json';
@@ -34,7 +34,7 @@ test("editors' files and new Claude settings are put in place, and nothing else"
       .sort(),
   ).toEqual(refused);
   expect(taken.map((path) => readFileSync(join(place.cwd, path), 'utf8'))).toEqual(['new', 'new', 'new']);
-  expect(hasStorysSettings(place)).toBe(true);
+  expect(hasSettingsFromStory(place)).toBe(true);
 });
 
 test.each(['committed', 'in the checkout'])("the user's settings, %s, are kept and stay in force", (where) => {
@@ -43,7 +43,7 @@ test.each(['committed', 'in the checkout'])("the user's settings, %s, are kept a
   handOver(SETTINGS);
   expect(writeProtectedFiles(place)).toEqual([expect.stringContaining('only a person may change')]);
   expect(readFileSync(join(place.cwd, SETTINGS), 'utf8')).toBe('old');
-  expect(hasStorysSettings(place)).toBe(false);
+  expect(hasSettingsFromStory(place)).toBe(false);
 });
 
 test('no link is followed, on either side', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../src/config/defaults.ts';
-import { checkRouteSteps, checkStepAgents, parseAgentFlags, parseBudgetFlags } from '../../src/config/flags.ts';
+import { parseAgentFlags, parseBudgetFlags } from '../../src/config/flags.ts';
+import { checkRouteSteps, checkStepAgents } from '../../src/config/names.ts';
 import { refusal } from '../loop/project.ts';
 
 const config = defaultConfig();

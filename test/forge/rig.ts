@@ -16,12 +16,12 @@ export async function createForge(options) {
   const { env } = sprint;
   const site = await findForge(sprint.dir, env);
   const token = await findToken(site, env);
-  const open = ({ patience, ...more } = {}) =>
+  const open = ({ timing, ...more } = {}) =>
     openGitHub(site, token, {
       env,
       secrets: ['hunter2-hunter2'],
       roots: [sprint.top],
-      patience: { retryMs: 1, paced: false, ...patience },
+      timing: { retryMs: 1, paced: false, ...timing },
       ...more,
     });
   if (github.head !== github.base) github.head.git('update-ref', 'refs/heads/main', github.base.tip('main'));

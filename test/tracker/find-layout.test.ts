@@ -31,6 +31,7 @@ test.each([
   },
   { '.bmad/bmm/config.yaml': "sprint_artifacts: 'out\\work\\'" },
   { 'bmad/bmm/config.yaml': 'dev_story_location: ./out/work' },
+  { '_bmad/bmm/config.yaml': 'implementation_artifacts:\u00a0"{project-root}/out/work"' },
   { '_bmad/config.toml': toml('docs'), '_bmad/custom/config.user.toml': toml('out/work') },
 ])('the config beats the usual folders: %j', (config) => {
   expect(layoutOf({ ...config, 'out/work/sprint-status.yaml': board, [BOARD]: board })).toMatchObject({
@@ -53,6 +54,7 @@ test('story_location counts where it exists', () => {
 test.each([
   [{ '_bmad/config.toml': toml('a'), '_bmad/bmm/config.yaml': 'implementation_artifacts: b' }, /is a here but b in/],
   [{ '_bmad/config.toml': 'a = 1\nb = ' }, /config.toml:2:/],
+  [{ '_bmad/config.toml': 'a =\u00a01' }, /config.toml:1:[\s\S]*no-break spaces/],
   [{ [BOARD]: board, 'docs/sprint-status.yaml': board }, /More than one.*docs\/sprint-status.yaml[\s\S]*"board: /],
   [{ 'docs/epics.md': '' }, /epics \(docs\/epics.md\) but no board[\s\S]*storyloop run.*storyloop add docs\/epics.md/],
   [{}, /No board[\s\S]*storyloop add/],

@@ -7,9 +7,9 @@ import { type Fields, fields, parseJson, text } from '../json.ts';
 import { toolName, toolPattern } from '../tools.ts';
 import { mayMatch } from './command-patterns.ts';
 
-// A call waits in a PreToolUse hook, since Claude hears out every such hook. It takes the first answer of its
+// A call waits in a PreToolUse hook, since Claude waits for every such hook. It takes the first answer of its
 // PermissionRequest hooks, so a hook of the user's that allows things would answer before the person could.
-// Claude's own `ask` rules stand behind this: what they catch and no person has approved is denied.
+// Claude's own `ask` rules are the fallback: a call that they catch is denied unless a person has approved it.
 
 /** Hands Claude's question to the runner, and prints the reply. With no reply it exits 2, which denies the call. */
 const HOOK = `

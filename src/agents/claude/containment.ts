@@ -4,7 +4,7 @@ import type { AgentRequest } from '../adapter.ts';
 import { type Fields, fields, list } from '../json.ts';
 import { DEFAULT_TOOLS, toolName, toolPattern, WEB_TOOLS } from '../tools.ts';
 import { configuredFolders, gitPointers, writableFolders } from '../writable.ts';
-import { hasStorysSettings } from './protected-files.ts';
+import { hasSettingsFromStory } from './protected-files.ts';
 
 const READERS = ['Read', 'Glob', 'Grep'];
 const EDITORS = ['Edit', 'Write', 'NotebookEdit'];
@@ -25,7 +25,7 @@ export function containment(request: AgentRequest, more: Fields = {}): string[] 
     access === 'read' ? [fileRule('Edit', place.worktree)] : closed.map((path) => fileRule('Edit', path, ''));
   const usesAnyMcpTool = settings.mcp && access === 'write' && request.tools === undefined;
   const hooks = [usesAnyMcpTool ? ALLOW_MCP : {}, fields(more.hooks)];
-  // The sandbox's leave to run any command would outweigh a rule that asks about all of them.
+  // `autoAllowBashIfSandboxed` would override a rule that asks about every command.
   const asksForEveryCommand = approve.some((entry) => toolName(entry) === 'Bash' && toolPattern(entry) === undefined);
   // `dontAsk` would deny a call that a person has approved.
   const readMode = approve.length > 0 ? 'default' : 'dontAsk';
@@ -35,7 +35,7 @@ export function containment(request: AgentRequest, more: Fields = {}): string[] 
     ...['--tools', [...new Set([...tools, ...approve].map(toolName))].join(',')],
     ...(settings.mcp ? [] : ['--strict-mcp-config']),
     // A story's own settings could have hooks, which run outside the sandbox. Added folders still give their CLAUDE.md.
-    ...(hasStorysSettings(place) ? ['--add-dir', place.cwd, place.worktree, '--setting-sources', 'user,local'] : []),
+    ...(hasSettingsFromStory(place) ? ['--add-dir', place.cwd, place.worktree, '--setting-sources', 'user,local'] : []),
     // Rules go in JSON because the flags split theirs at spaces and commas, which paths may hold.
     '--settings',
     JSON.stringify({

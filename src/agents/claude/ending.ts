@@ -36,7 +36,7 @@ export interface Signals {
   sandboxFailure?: string;
 }
 
-/** A failed command's own output comes after `Exit code`, so it cannot pass for this. */
+/** Claude's error about its sandbox. A failed command cannot imitate it, as its output comes after `Exit code`. */
 export function sandboxFailureIn(message: Fields): string | undefined {
   const errors = list(message.content)
     .map(fields)
@@ -46,7 +46,7 @@ export function sandboxFailureIn(message: Fields): string | undefined {
     .find((error) => error.startsWith('Sandbox is required but failed to initialize'));
 }
 
-export function isHopeless(signals: Signals): boolean {
+export function cannotRecover(signals: Signals): boolean {
   return isLoginRefused(signals) || signals.sandboxFailure !== undefined;
 }
 

@@ -4,7 +4,7 @@ import { readIfPresent } from '../../system/read-file.ts';
 import type { AgentRequest, Environment } from '../adapter.ts';
 import { launchEnvironment } from '../environment.ts';
 import { hasStrayKey, withoutKey } from './login.ts';
-import { hasStorysSettings } from './protected-files.ts';
+import { hasSettingsFromStory } from './protected-files.ts';
 
 /** A socket's path has about 100 bytes, and socat gives punctuation in it a meaning. */
 const FIT_FOR_SOCKETS = /^[\w./-]{1,60}$/;
@@ -17,7 +17,7 @@ export function claudeEnvironment(request: AgentRequest): Environment {
     // The sandbox makes its sockets in TMPDIR. The commands in it get a folder under CLAUDE_CODE_TMPDIR instead.
     ...(settings.sandbox && !FIT_FOR_SOCKETS.test(place.tmp) && { TMPDIR: '/tmp' }),
     CLAUDE_CODE_TMPDIR: place.tmp,
-    ...(hasStorysSettings(place) && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
+    ...(hasSettingsFromStory(place) && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
     // This variable beats the flag.
     ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
   };

@@ -21,7 +21,7 @@ export function hasStrayKey(settings: AgentSettings, env: Environment): boolean 
   if (answer) return answer === 'rejected';
   // A key that comes with someone else's server is meant for it, and a subscription's token must not be sent there.
   if (isForeignServer(env.ANTHROPIC_BASE_URL)) return false;
-  // Claude would ask, and suggest no. With no other login, as in CI, the key can only be meant.
+  // Claude's own question defaults to not using the key. With no other login, as in CI, the key must be meant to pay.
   return authStatus(settings, withoutKey(env)).loggedIn === true;
 }
 
@@ -29,7 +29,7 @@ export function withoutKey({ ANTHROPIC_API_KEY: _, ...env }: Environment): Envir
   return env;
 }
 
-/** `none` only for a plain no: a wrapper or another version may not know the question. */
+/** It is `none` only if the CLI says that it is logged out, since a wrapper or another version may lack the command. */
 export function claudeLogin(settings: AgentSettings, env: Environment): Login | 'none' | undefined {
   const provider = OTHER_PROVIDERS.find((name) => /^(1|true|yes|on)$/i.test(env[`CLAUDE_CODE_USE_${name}`] ?? ''));
   if (provider) return { payer: `the cloud account that CLAUDE_CODE_USE_${provider} selects`, subscription: false };

@@ -20,7 +20,7 @@ const PRICES: [RegExp, ListPrice][] = [
   [/(fable|mythos)-5-1\b/, { input: 10, cached: 0.25, output: 50 }],
   [/fable|mythos/, { input: 8, cached: 0.2, output: 40 }],
 ];
-/** That of the latest Opus, which Claude Code also takes for a model that it does not know. */
+/** The price of the latest Opus, which Claude Code also takes for a model that it does not know. */
 const OTHERWISE: ListPrice = { input: 4, cached: 0.2, output: 20 };
 /** What it costs to write to the cache, as a multiple of plain input. */
 const CACHE_WRITE = { fiveMinutes: 1.25, oneHour: 2 };

@@ -45,7 +45,7 @@ function isPlainPath(folder: string, [name = '', ...rest]: string[]): boolean {
 }
 
 /** Whether the worktree has Claude settings that a story wrote, whichever agent it was. An empty file is a stub. */
-export function hasStorysSettings(place: Place): boolean {
+export function hasSettingsFromStory(place: Place): boolean {
   return Boolean(statIfPresent(join(place.cwd, SETTINGS))?.size) && !userHasSettings(place);
 }
 

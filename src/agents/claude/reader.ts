@@ -5,7 +5,7 @@ import { headline } from '../pane.ts';
 import { readPrice } from '../price.ts';
 import { eventReader } from '../reader.ts';
 import { weeklyUsage } from '../weekly.ts';
-import { claudeEnding, isHopeless, type Signals, sandboxFailureIn } from './ending.ts';
+import { cannotRecover, claudeEnding, type Signals, sandboxFailureIn } from './ending.ts';
 import { claudeMeter } from './meter.ts';
 import { activityOf, showEvent } from './show.ts';
 import { toolLog } from './tool-log.ts';
@@ -87,7 +87,7 @@ export function claudeReader(options: Json): StreamReader {
       sessionId: () => sessionId,
       meter,
       details: () => ({ activity, model, weekly }),
-      isOver: () => (signals.result !== undefined && !subagentsRunning) || isHopeless(signals),
+      isOver: () => (signals.result !== undefined && !subagentsRunning) || cannotRecover(signals),
       ending: (exit) => claudeEnding(signals, exit),
       answer: () => ({
         text: text(signals.result?.result),
@@ -99,7 +99,7 @@ export function claudeReader(options: Json): StreamReader {
   );
 }
 
-/** A subscriber's sessions tell of every window. Older versions name one only when they warn of it. */
+/** With a subscription, Claude reports the usage of every time window. Older versions report one only in a warning. */
 function weeklyUsageIn(limit: Fields): WeeklyUsage | undefined {
   const { seven_day } = fields(limit.unifiedWindows);
   const week = !seven_day && limit.rateLimitType === 'seven_day' ? limit : fields(seven_day);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { AgentRequest } from '../adapter.ts';
 import { homeOf } from '../environment.ts';
 import type { Fields } from '../json.ts';
-import { asksForSkills, findSkills } from '../skills.ts';
+import { asksForSkills, listSkills } from '../skills.ts';
 
 /** The settings that leave out of each request what an unattended step has no use for. */
 export function unattendedSettings(request: AgentRequest): Fields {
@@ -22,7 +22,7 @@ function shortSkillList({ place, env }: AgentRequest): Fields {
     join(place.worktree, '.claude'),
     env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude'),
   ];
-  const { unused, hasOthers } = findSkills(homes.map((home) => join(home, 'skills')));
+  const { unused, hasOthers } = listSkills(homes.map((home) => join(home, 'skills')));
   if (!hasOthers) return { skillListingMaxDescChars: 1 };
   return { skillOverrides: Object.fromEntries(unused.map((name) => [name, 'name-only'])) };
 }

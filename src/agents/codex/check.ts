@@ -20,7 +20,7 @@ function checkLogin(name: string, settings: AgentSettings, env: Environment): Pr
 
 async function checkSandbox(name: string, { command }: AgentSettings, env: Environment): Promise<Problem[]> {
   const { failed, stderr } = await probe([...command, 'sandbox', '--', 'true'], env);
-  // A wrapper or another version may not know the question.
+  // A wrapper or another version may have no `sandbox` command, which proves nothing.
   if (!failed || /unrecognized subcommand|unexpected argument|unknown command|usage:/i.test(stderr)) return [];
   const remedy = process.platform === 'linux' ? ALLOW_NAMESPACES : 'Start storyloop outside any other sandbox';
   return [sandboxProblem(name, stderr || '`codex sandbox -- true` failed.', remedy)];

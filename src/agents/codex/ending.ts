@@ -45,9 +45,9 @@ export function codexEnding(last: Fields | undefined, exit: ProcessExit, exactRe
   if (status === 404 || /model_not_found|model.{0,100}(does not exist|is not supported)/i.test(message)) {
     return { kind: 'environment', reason, fix: CHOOSE_MODEL };
   }
-  const isPassing =
+  const isTransient =
     /high demand|at capacity|overloaded|rate limit|connection failed|stream disconnected|timed out/i.test(message);
-  return isPassing || status === 408 || status === 429 || status >= 500
+  return isTransient || status === 408 || status === 429 || status >= 500
     ? { kind: 'transient', reason }
     : { kind: 'crashed', reason };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { AgentRequest, Launch } from '../adapter.ts';
 import { homeOf, launchEnvironment } from '../environment.ts';
 import { ask } from '../probe.ts';
-import { asksForSkills, findSkills } from '../skills.ts';
+import { asksForSkills, listSkills } from '../skills.ts';
 import { containment } from './containment.ts';
 import { codexHome } from './home.ts';
 import { shellEnvironment } from './shell-environment.ts';
@@ -71,7 +71,7 @@ function unattended(request: AgentRequest): string[] {
     join(folder, '.agents'),
     join(folder, '.codex'),
   ]);
-  const { hasOthers } = findSkills([...homes, codexHome(env)].map((home) => join(home, 'skills')));
+  const { hasOthers } = listSkills([...homes, codexHome(env)].map((home) => join(home, 'skills')));
   return [
     'tools.experimental_request_user_input.enabled=false',
     ...(hasOthers || asksForSkills(request) ? [] : ['skills.include_instructions=false']),

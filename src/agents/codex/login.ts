@@ -4,7 +4,7 @@ import { ask } from '../probe.ts';
 import type { AgentSettings } from '../settings.ts';
 import { readConfigs } from './home.ts';
 
-/** `none` only for a plain no: a wrapper or another version may not know the question. */
+/** It is `none` only if the CLI says that it is logged out, since a wrapper or another version may lack the command. */
 export function codexLogin({ command }: AgentSettings, env: Environment): Login | 'none' | undefined {
   // `login status` knows nothing of keys in the environment or of other providers.
   if (command.some((word) => /^(-p$|--profile|--oss)|model_provider/.test(word)))

@@ -5,7 +5,7 @@ import { privateSocketPath } from '../../system/socket.ts';
 import { withoutTokens } from '../github/hosts.ts';
 import type { Token } from '../github/token.ts';
 import { type Refusal, refusal, type Unreachable } from '../result.ts';
-import { type Environment, isLoopback } from './remote-url.ts';
+import { type Environment, isSafeForToken } from './remote-url.ts';
 
 export interface Connection {
   cwd: string;
@@ -26,7 +26,7 @@ export interface Outcome {
 }
 
 const DEADLINE_MS = 30 * 60_000;
-/** Git also runs without a terminal, which keeps ssh from asking. These are for the dialogs. */
+/** These keep git and its helpers from opening a dialog. Git has no terminal either, so ssh cannot ask on one. */
 const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: '0',
   GIT_ASKPASS: '',
@@ -72,8 +72,8 @@ export async function gitOverNetwork(connection: Connection, args: string[]): Pr
   const first = await run([]);
   const denied = !first.ok && (NO_LOGIN.test(first.output) || NOT_ALLOWED.test(first.output));
   const address = URL.parse(url);
-  const isPrivate = address?.protocol === 'https:' || (address?.protocol === 'http:' && isLoopback(address.hostname));
-  return denied && isPrivate && address.host === token?.server.host ? withToken(cwd, address, token, run) : first;
+  if (!denied || !address || !isSafeForToken(address) || address.host !== token?.server.host) return first;
+  return withToken(cwd, address, token, run);
 }
 
 /** Where a push goes. */

@@ -73,14 +73,14 @@ async function push(connection: Connection, name: string, branch: string, option
       : "Put right what the remote names, or choose a branch that the repository's rules allow.";
     return refusal('rejected', message, fix);
   }
-  // Git has no word for a failed hook. It is the failure after a good connection in which the remote had no part.
+  // Git does not say that a hook failed. That is the cause if the connection held and the remote rejected nothing.
   const brokeOff = /^(error: RPC failed|fatal: the remote end hung up|send-pack: )|\[remote failure\]/m.test(output);
   if (!brokeOff && output.includes('error: failed to push some refs')) {
     return refusal('hook', `The pre-push hook refused the push:\n${output}`, 'Put right what the hook reports.');
   }
   const failure = connectionFailure(outcome, remote);
   if (failure) return failure;
-  // A status such as 413, for a push that is too large, is an answer and no break.
+  // A status such as 413, for a push that is too large, is a refusal and not a lost connection.
   return brokeOff && !/RPC failed; HTTP 4/.test(output)
     ? { kind: 'unreachable', message: `The push to "${remote}" broke off: ${output}` }
     : unexplained(outcome);

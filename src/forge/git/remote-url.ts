@@ -35,6 +35,11 @@ export async function withoutSshAlias(url: RemoteUrl, env: Environment): Promise
   return { ...url, hostname, host: hostname };
 }
 
+/** Whether a token may be sent to this address: over https, or over plain http to this machine only. */
+export function isSafeForToken({ protocol, hostname }: URL): boolean {
+  return protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
+}
+
 export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

@@ -24,7 +24,8 @@ export async function openAuthors(api: Api, number: number): Promise<Authors> {
   const ask = async ({ author, association }: Posted): Promise<Trust> => {
     const permission = await unlessRefused(readPermission(api, author), 'forbidden');
     if (permission) return permission === 'write' || permission === 'admin' ? 'trusted' : 'no-write-permission';
-    // Only those who may push may ask, so from a fork we go by what is public. No other association proves a permission.
+    // Only those who may push can look up a permission, so from a fork we go by what is public.
+    // No other association proves a permission.
     if (author === self || association === 'OWNER') return 'trusted';
     reviewers ??= await listOfPull<Reviewer>(api, number, 'reviews', 'author { login } authorCanPushToRepository');
     const reviewer = reviewers.find((each) => each.author?.login === author);

@@ -37,7 +37,7 @@ export async function readChecks(api: Api, commit: string): Promise<CommitChecks
     checkRuns?.map((run): CheckRun => {
       const kind = run.app?.slug === 'github-actions' ? 'job' : 'check-run';
       const id = Number(run.id);
-      return { ...shown(run), id, suite: run.check_suite?.id, app: run.app?.id, source: { kind, id } };
+      return { ...summaryOf(run), id, suite: run.check_suite?.id, app: run.app?.id, source: { kind, id } };
     }) ?? (await readJobs(api, runs ?? []));
   return { checks: [...currentChecks(all, runs ?? []), ...(await readStatuses(api, commit))], partial: !checkRuns };
 }
@@ -55,7 +55,7 @@ async function readWorkflowRuns({ client, repo }: Api, commit: string): Promise<
     'not-found',
   );
   return runs?.map((run) => ({
-    ...shown({ ...run, name: run.name ?? run.path }),
+    ...summaryOf({ ...run, name: run.name ?? run.path }),
     id: Number(run.id),
     suite: Number(run.check_suite_id),
     workflow: run.workflow_id,
@@ -73,7 +73,7 @@ async function readJobs({ client, repo }: Api, runs: WorkflowRun[]): Promise<Che
     const query = { ...repo, run_id, per_page: 100 };
     for (const job of await client.paginate('GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs', query)) {
       const id = Number(job.id);
-      all.push({ ...shown(job), id, suite, source: { kind: 'job', id } });
+      all.push({ ...summaryOf(job), id, suite, source: { kind: 'job', id } });
     }
   }
   return all;
@@ -89,12 +89,12 @@ async function readStatuses({ client, repo }: Api, ref: string): Promise<Reporte
     if (data.statuses.length === 0 || all.length >= data.total_count) break;
   }
   return all.map(({ context, state, description, target_url }) => ({
-    ...shown({ name: context, status: 'completed', conclusion: state, html_url: target_url }),
+    ...summaryOf({ name: context, status: 'completed', conclusion: state, html_url: target_url }),
     source: { kind: 'summary', text: description ?? '' },
   }));
 }
 
-function shown(run: {
+function summaryOf(run: {
   name: string;
   status: string | null;
   conclusion: string | null;

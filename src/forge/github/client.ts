@@ -12,7 +12,7 @@ import { createFetch } from './transport.ts';
 /** Its requests throw a ForgeError when they fail. */
 export type Client = Octokit & { paginate: PaginateInterface };
 
-export interface Patience {
+export interface Timing {
   /** A rate limit that lasts longer is returned, so that the caller can say why it waits. */
   longestWaitMs: number;
   /** How long the server may say nothing. */
@@ -26,18 +26,18 @@ export interface Patience {
 export interface ClientOptions {
   env: Environment;
   signal?: AbortSignal;
-  patience?: Partial<Patience>;
+  timing?: Partial<Timing>;
 }
 
-const PATIENCE: Patience = { longestWaitMs: 90_000, silenceMs: 30_000, retryMs: 1000, paced: true };
+const DEFAULT_TIMING: Timing = { longestWaitMs: 90_000, silenceMs: 30_000, retryMs: 1000, paced: true };
 const MOST_WAITS = 2;
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** For a write that must not be done twice. The server may have carried it out although no reply came. */
 export const SEND_ONCE = { request: { retries: 0 } };
 
-export function createClient(token: Token, { env, signal, patience }: ClientOptions): Client {
-  const { longestWaitMs, silenceMs, retryMs, paced } = { ...PATIENCE, ...patience };
+export function createClient(token: Token, { env, signal, timing }: ClientOptions): Client {
+  const { longestWaitMs, silenceMs, retryMs, paced } = { ...DEFAULT_TIMING, ...timing };
   // The plugin only paces. Its own waits cannot be cancelled, and it misses a `retry-after` that comes with other words.
   const throttle = {
     enabled: paced,

@@ -3,7 +3,7 @@ import { oneLine } from '../../text/plain.ts';
 import { type Failure, refusal } from '../result.ts';
 import type { Token } from './token.ts';
 
-interface Complaint {
+interface ApiError {
   type?: string;
   message?: string;
   field?: string;
@@ -13,7 +13,7 @@ interface Complaint {
 export interface Reply {
   status: number;
   headers: Record<string, string | number | undefined>;
-  data?: { message?: string; errors?: (Complaint | string)[] };
+  data?: { message?: string; errors?: (ApiError | string)[] };
 }
 
 const LONGEST_MESSAGE = 500;
@@ -30,9 +30,9 @@ const GRAPHQL_STATUSES: Record<string, number> = {
 /** What an error reply means. GraphQL sends its errors with status 200. */
 export function failureOfReply({ status: sent, headers, data }: Reply, token: Token): Failure {
   const { host } = token.server;
-  const complaints = [data?.errors ?? []].flat().map((each) => (typeof each === 'string' ? { message: each } : each));
-  const status = sent === 200 ? (GRAPHQL_STATUSES[complaints[0]?.type ?? ''] ?? 422) : sent;
-  const details = complaints.map(({ message, field, code }) => message ?? `${field} is ${code}`);
+  const errors = [data?.errors ?? []].flat().map((each) => (typeof each === 'string' ? { message: each } : each));
+  const status = sent === 200 ? (GRAPHQL_STATUSES[errors[0]?.type ?? ''] ?? 422) : sent;
+  const details = errors.map(({ message, field, code }) => message ?? `${field} is ${code}`);
   const said = shown([data?.message, ...details].filter(Boolean).join(': '), token);
   const message = `${host} answered ${status}${said ? `: ${said}` : '.'}`;
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../bmad/group-by.ts';
 import { plain } from '../../text/plain.ts';
 import type { Comment, Feedback, Inbox, UntrustedComment } from '../forge.ts';
 import { openAuthors } from './authors.ts';
@@ -15,12 +16,12 @@ const VERDICTS: Record<string, Feedback['verdict']> = {
 
 export async function readFeedback(api: Api, number: number): Promise<Inbox> {
   const authors = await openAuthors(api, number);
-  const comments = await readStanding(api, number);
+  const comments = await readActiveComments(api, number);
   const replies = await findReplies(comments, authors);
   const answered = answeredBy(replies);
 
   const inbox: Inbox = { waiting: [], untrusted: [] };
-  for (const thread of threadsOf(comments)) {
+  for (const thread of groupBy(comments, (comment) => `${comment.kind} ${comment.thread}`).values()) {
     const requests: Posted[] = [];
     const earlier: Comment[] = [];
     const untrusted: UntrustedComment[] = [];
@@ -51,7 +52,7 @@ export async function readFeedback(api: Api, number: number): Promise<Inbox> {
 }
 
 /** The comments that have been sent, say something, and have not been resolved or dismissed. */
-async function readStanding(api: Api, number: number): Promise<Posted[]> {
+async function readActiveComments(api: Api, number: number): Promise<Posted[]> {
   const inThreads = await readThreadComments(api, number);
   const reviews = await readReviews(api, number);
   const unsent = new Set(reviews.filter(({ state }) => state === 'PENDING').map(({ id }) => id));
@@ -73,15 +74,6 @@ async function readResolved(api: Api, number: number, comments: Posted[]): Promi
   );
   const firsts = new Set(threads.filter(({ isResolved }) => isResolved).map((thread) => thread.comments.nodes[0]?.id));
   return new Set(comments.filter(({ nodeId }) => firsts.has(nodeId)).map(({ thread }) => thread));
-}
-
-function threadsOf(comments: Posted[]): Posted[][] {
-  const threads = new Map<string, Posted[]>();
-  for (const comment of comments) {
-    const key = `${comment.kind} ${comment.thread}`;
-    threads.set(key, [...(threads.get(key) ?? []), comment]);
-  }
-  return [...threads.values()];
 }
 
 function shown({ author, url, text }: Posted): Comment {

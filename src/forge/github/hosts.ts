@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { UserError } from '../../problem.ts';
-import { type Environment, isLoopback } from '../git/remote-url.ts';
+import { type Environment, isSafeForToken } from '../git/remote-url.ts';
 
 // What the environment and `gh` say about a host. A host is never taken for GitHub by the look of its name, since
 // that would hand a token to whoever registers github.example.com.
@@ -28,7 +28,7 @@ export function givenApi(env: Environment): { url: URL; hostname: string } | und
   const text = env.GITHUB_API_URL?.trim();
   if (!text) return undefined;
   const url = URL.parse(text);
-  if (!url || !(url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url.hostname)))) {
+  if (!url || !isSafeForToken(url)) {
     throw new UserError({
       message: 'GITHUB_API_URL is not an https URL, so no token can be sent to it.',
       fix: 'Unset it, or give it as https://HOST/api/v3.',
@@ -37,7 +37,10 @@ export function givenApi(env: Environment): { url: URL; hostname: string } | und
   return { url, hostname: url.hostname.replace(/^api\./, '') };
 }
 
-/** The token that `gh auth login` stored. Left with its variables, `gh` would offer the Enterprise token for any host. */
+/**
+ * The token that `gh auth login` stored. If its token variables were left set, `gh` would offer the Enterprise token
+ * for any host.
+ */
 export async function ghLogin(host: string, env: Environment): Promise<string | undefined> {
   const { failed, stdout } = await execa('gh', ['auth', 'token', `--hostname=${host}`], {
     env: withoutTokens(env),

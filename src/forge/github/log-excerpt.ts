@@ -1,4 +1,4 @@
-// A job's log is mostly setup and cleanup. What matters is the step that failed: its first complaints, and its end.
+// A job's log is mostly setup and cleanup. What matters is the step that failed: its first errors, and its end.
 
 export interface LogExcerpt {
   /** Takes a line that has no colours or secrets left. */
@@ -13,14 +13,14 @@ interface Line {
 
 const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
 const STEP_START = /^(##\[group\]Run |Post job cleanup\.|Cleaning up orphan processes)/;
-const COMPLAINT =
+const ERROR_LINE =
   /\b(FAIL|FAILED|FAILURE|ERROR|ERR!|Traceback|panicked)(?!\w)|(Error|Exception)\b|\b(error|panic|fatal)(\[\w+\]| \w+\d)?:|^\s*(\d+:\d+\s+error|not ok|[✗✕✖×●]|\d+\) )|##\[error\]/;
 /** Tests that pass often have "Error" in their names. */
 const PASSING = /^\s*(ok|PASS|[✓✔√]|--- PASS|=== RUN)|\b(PASSED|ok)\s*(\[ *\d+%\])?$/;
 const LONGEST_LINE = 500;
 const LINES_BEFORE = 2;
 const LINES_AFTER = 12;
-/** Characters, for the complaints of a step and again for its end. */
+/** Characters, for the errors of a step and again for its end. */
 const ROOM = 4000;
 const MOST_STEPS = 3;
 
@@ -58,7 +58,7 @@ function startStep(): Step {
   return {
     add(text: string): void {
       const line = { number: count++, text };
-      if (keptSize < ROOM && COMPLAINT.test(text) && !PASSING.test(text)) {
+      if (keptSize < ROOM && ERROR_LINE.test(text) && !PASSING.test(text)) {
         tail.slice(-LINES_BEFORE).forEach(keep);
         keepUntil = line.number + LINES_AFTER;
       }

@@ -12,7 +12,7 @@ const ABSOLUTE = new RegExp(`${START}((?:/${NAME}+){2})(?:/${NAME}*)*`, 'gu');
 export function withoutMachinePaths(text: string, roots: readonly string[]): string {
   // A worktree may lie inside the project, so the longer root goes first.
   const relative = roots.toSorted((a, b) => b.length - a.length).reduce((rest, root) => rename(rest, root, '.'), text);
-  // `/api/users` looks like a path too. One of this machine is told by being here.
+  // `/api/users` looks like a path too. So a path counts as this machine's only if its first two names exist here.
   return rename(rename(relative, homedir(), '~'), tmpdir(), '$TMPDIR').replace(ABSOLUTE, (path, top: string) =>
     !top.startsWith('/dev/') && existsSync(top.replace(/\.+$/, '')) ? `…/${basename(path)}` : path,
   );

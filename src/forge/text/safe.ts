@@ -43,7 +43,10 @@ export function safeMarkdown(text: string, hidden: Private): string {
   );
 }
 
-/** Here the reference gives way and not the keyword, as `fix:` must stay a type that commitlint knows. */
+/**
+ * In a commit message the reference is reworded and the keyword is kept, as `fix:` must stay a type that commitlint
+ * knows.
+ */
 export function safeCommitMessage(text: string, hidden: Private): string {
   const spelledOut = (_: string, start: string, short?: string, long?: string, number?: string): string =>
     `${start.replace(/[a-z]$/i, '$& ')}${[short ?? long, 'issue', number].filter(Boolean).join(' ')}`;

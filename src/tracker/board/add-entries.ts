@@ -25,8 +25,8 @@ export function withStories(bytes: Buffer, file: string, added: NewEntries): { b
   const sprint = readBoard(bytes, file);
   const raw = openRaw(bytes);
   const pathTo = pathFinder(bytes, file, raw);
-  const fellow = sprint.stories.findLast(({ epic }) => epic === added.epic);
-  const model = fellow ?? sprint.stories.at(-1);
+  const sibling = sprint.stories.findLast(({ epic }) => epic === added.epic);
+  const model = sibling ?? sprint.stories.at(-1);
   const keys = added.stories.map(({ number, title }) => keyLike(model?.key, added.epic, number, title));
   const path = pathTo(model?.key);
   let edited: RawFile;
@@ -35,7 +35,7 @@ export function withStories(bytes: Buffer, file: string, added: NewEntries): { b
     const stories = added.stories.map(({ title }, at) =>
       shapedLike(path, { name: keys[at] ?? '', title, epic: added.epic, status: 'backlog' }),
     );
-    edited = fellow
+    edited = sibling
       ? insertAfterEntry(raw, path, stories)
       : withEpic(raw, sprint, pathTo, { id: added.epic, title: added.epicTitle, stories });
   }
@@ -58,7 +58,7 @@ function withFirstStories(raw: RawFile, epic: string, keys: string[], last: Path
   return insertLines({ ...raw, lines: raw.lines.with(index, header) }, index + 1, lines);
 }
 
-/** A board that has `S1.2` or `1-2` for keys gets the like. Any other gets BMAD's. */
+/** A new key in the form of the board's own, where those are like `S1.2` or `1-2`. Otherwise it has BMAD's form. */
 function keyLike(model: string | undefined, epic: string, number: number, title: string): string {
   const [, prefix, mark] = /^(story[-_]|u?s-?|)\d+([-.])\d+[a-z]?$/i.exec(model ?? '') ?? [];
   return mark ? `${prefix}${epic}${mark}${number}` : `${epic}-${number}-${slugOf(title)}`;

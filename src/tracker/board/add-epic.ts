@@ -1,6 +1,6 @@
 import { insertLines, type RawFile } from '../../bmad/lines.ts';
 import type { Sprint } from '../tracker.ts';
-import { collect, type Fresh, insertAfterEntry, lastLine } from './insert.ts';
+import { collect, insertAfterEntry, lastLine, type NewChild } from './insert.ts';
 import type { Branch } from './outline.ts';
 import { lineOf, type Path, placeOf } from './paths.ts';
 import { EPIC_ID_FIELDS, idField } from './scan-nested.ts';
@@ -11,7 +11,7 @@ export function withEpic(
   raw: RawFile,
   sprint: Sprint,
   pathTo: (key: string | undefined) => Path,
-  { id, title, stories }: { id: string; title: string; stories: Fresh[] },
+  { id, title, stories }: { id: string; title: string; stories: NewChild[] },
 ): RawFile {
   const story = pathTo(sprint.stories.at(-1)?.key);
   const epics = sprint.epics.map(({ key }) => pathTo(key)).filter((path) => path.length > 0);
@@ -42,9 +42,9 @@ export function withEpic(
 }
 
 /** What an epic holds: the stories under the fields that lead from `epic` down to `story`, and a retrospective if epics have one. */
-function heldLike(epic: Path, story: Path, retrospective: Path, stories: Fresh[]): Fresh[] {
+function heldLike(epic: Path, story: Path, retrospective: Path, stories: NewChild[]): NewChild[] {
   const between = story.slice(epic.length, story.indexOf(placeOf(story).anchor));
-  const held = between.reduceRight((below, { key }): Fresh[] => [{ key, value: collect(below) }], stories);
+  const held = between.reduceRight((below, { key }): NewChild[] => [{ key, value: collect(below) }], stories);
   const key = retrospective.at(-1)?.key ?? '';
   return /^retro/i.test(key) ? [...held, { key, value: 'optional' }] : held;
 }

@@ -6,19 +6,19 @@ import type { Path } from './paths.ts';
 import { placeOf } from './paths.ts';
 
 /** A field to write, or with no key an item of a list. */
-export interface Fresh {
+export interface NewChild {
   key: string | number | undefined;
   value: unknown;
 }
 
 /** The fields or items as the map or list that holds them. */
-export function collect(children: Fresh[]): unknown {
+export function collect(children: NewChild[]): unknown {
   if (children.every(({ key }) => key === undefined)) return children.map(({ value }) => value);
   return new Map(children.map(({ key, value }) => [key, value]));
 }
 
 /** The file with new neighbours for `anchor`, one of the children of `parent`, written in brackets if that is. */
-export function insertAfter(raw: RawFile, parent: Branch, anchor: Branch, added: Fresh[]): RawFile {
+export function insertAfter(raw: RawFile, parent: Branch, anchor: Branch, added: NewChild[]): RawFile {
   if (parent.bracketEnd) {
     const { line, column } = parent.bracketEnd;
     const text = raw.lines[line - 1] ?? '';
@@ -41,12 +41,12 @@ export function lastLine(lines: string[], { start, children, bracketEnd }: Branc
   );
 }
 
-function written(fresh: Fresh, isBracketed: boolean): string[] {
+function written(child: NewChild, isBracketed: boolean): string[] {
   if (!isBracketed)
-    return stringify(collect([fresh]), { lineWidth: 0 })
+    return stringify(collect([child]), { lineWidth: 0 })
       .trimEnd()
       .split('\n');
-  return [`${fresh.key === undefined ? '-' : `${inBrackets(fresh.key)}:`} ${inBrackets(fresh.value)}`];
+  return [`${child.key === undefined ? '-' : `${inBrackets(child.key)}:`} ${inBrackets(child.value)}`];
 }
 
 function inBrackets(value: unknown): string {
@@ -59,7 +59,7 @@ function inBrackets(value: unknown): string {
   }).trim();
 }
 
-export function insertAfterEntry(raw: RawFile, path: Path, added: Fresh[]): RawFile {
+export function insertAfterEntry(raw: RawFile, path: Path, added: NewChild[]): RawFile {
   const { parent, anchor } = placeOf(path);
   return insertAfter(raw, parent, anchor, added);
 }

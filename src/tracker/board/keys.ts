@@ -41,7 +41,7 @@ export function classify(entries: Entry[]): Kind[] {
     const numbered = numberedStory(nested?.isStory ? key.replace(STORY_INITIALS, '') : key, declared, above);
     if (numbered && !(isOptional && RETROSPECTIVE.test(key)))
       return { ...numbered, epic: nested?.epic ?? numbered.epic };
-    // The retrospective of one story or of a theme is nobody's to run.
+    // The retrospective of one story or of a theme is never run.
     if (RETROSPECTIVE.test(key)) return { kind: 'other' };
     const ticket = TICKET.exec(key)?.[0];
     if (nested?.isStory) return { kind: 'story', epic: nested.epic ?? 'stories', number: ticket };

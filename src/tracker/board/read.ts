@@ -1,3 +1,4 @@
+import { groupBy } from '../../bmad/group-by.ts';
 import { isDropped, normaliseStatus } from '../status.ts';
 import type { Epic, Sprint, Story } from '../tracker.ts';
 import { type Entry, lacksStatus, unsupported } from './entry.ts';
@@ -39,13 +40,7 @@ export function readBoard(bytes: Buffer, file: string): Sprint {
 }
 
 export function readListings(bytes: Buffer, file: string): Listings {
-  const listings: Listings = new Map();
-  for (const entry of scanBoard(bytes, file)) {
-    const listed = listings.get(entry.key);
-    if (listed) listed.push(entry);
-    else listings.set(entry.key, [entry]);
-  }
-  return listings;
+  return groupBy(scanBoard(bytes, file), ({ key }) => key);
 }
 
 /** Lines that disagree give a status such as `done or backlog`, which is neither finished nor run. */
@@ -83,7 +78,10 @@ function suffixOf(subNumber: string): string {
   return /^\d/.test(subNumber) ? `.${subNumber}` : subNumber.toLowerCase();
 }
 
-/** A third number is a sub-story's only beside another story with the same two; alone it begins the slug. */
+/**
+ * The numbers that several stories have. Only for those is a key's third number part of its number, and not of its
+ * slug.
+ */
 function sharedNumbers(kinds: Kind[]): Set<string | undefined> {
   const seen = new Set<string | undefined>();
   const shared = new Set<string | undefined>();

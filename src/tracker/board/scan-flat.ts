@@ -111,15 +111,15 @@ function takeChild(block: Block, text: string, field: Field | undefined, line: n
   if (isItem) {
     if (block.within === 'needs' || block.within === 'blocks')
       entry[block.within]?.push(readValue(text, indent + 1).value);
-    // Stories in a list right below their epic would otherwise vanish without a word.
+    // Stories in a list right below their epic would otherwise be dropped in silence.
     return !(indent <= block.childIndent && isEpicKey(entry.key) && entry.status === '');
   }
   if (field && hasEntryShape(field.key) && (isDirect || !hasEntryShape(entry.key) || isEpicKey(entry.key)))
     return false;
-  // So would stories with plain words for keys.
+  // Stories whose keys are plain words must not pass for fields of their epic either.
   if (field && isDirect && isEpicKey(entry.key) && isPlainStory(field.key, field.value)) return false;
   if (!isDirect) return true;
-  // A word on the key's own line would cut it off from its fields.
+  // This entry has fields, so writing a status on the key's own line would break the YAML.
   if (entry.statusLine === entry.line) entry.statusLine = undefined;
   block.within = LISTS.find((name) => FIELDS[name].test(field?.key ?? ''));
   if (block.within === 'stories' && isBracketed(text, field)) return false;

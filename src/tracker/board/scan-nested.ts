@@ -104,7 +104,7 @@ function toEntry(key: string, branch: Branch, parent: Branch, more?: Partial<Ent
   const texts = branch.children.filter((field) => FIELDS.description.test(field.key ?? '')).flatMap(wordsIn);
   return {
     key,
-    // Beside BMAD's own `backlog` this word means a wait for something. A nested board has its own words.
+    // On BMAD's flat board `pending` means a wait for something, but nested boards use it for `backlog`.
     status: /^pending$/i.test(value) ? 'backlog' : value,
     line: branch.start.line,
     statusLine: word?.line,

@@ -1,5 +1,5 @@
 import { FIELDS } from './entry.ts';
-import { collect, type Fresh } from './insert.ts';
+import { collect, type NewChild } from './insert.ts';
 import { type Branch, fieldOf } from './outline.ts';
 import { type Path, placeOf } from './paths.ts';
 import { EPIC_ID_FIELDS, ID_FIELDS, idField } from './scan-nested.ts';
@@ -11,13 +11,13 @@ interface NewEntry {
   /** Of a story, the epic that it is in. */
   epic?: string;
   /** Of an epic, what it holds. */
-  children?: Fresh[];
+  children?: NewChild[];
 }
 
 /** An entry written as the one at `path` is: as a word or with fields, and with only the fields that that one has. */
-export function shapedLike(path: Path, { name, status, title, epic, children }: NewEntry): Fresh {
+export function shapedLike(path: Path, { name, status, title, epic, children }: NewEntry): NewChild {
   const model = path.at(-1) as Branch;
-  const like = (field: Branch | undefined, value: string | undefined): Fresh[] =>
+  const like = (field: Branch | undefined, value: string | undefined): NewChild[] =>
     field && value ? [{ key: field.key, value: unquoted(value) }] : [];
   const ownId = idField(model, children ? EPIC_ID_FIELDS : ID_FIELDS)?.key ?? 'id';
   const fields = [

@@ -2,14 +2,13 @@ import { posix } from 'node:path';
 import { topFields } from '../../bmad/fields.ts';
 import { isArchived, isFolder, listMarkdown, projectPath } from '../../bmad/folders.ts';
 import { groupBy } from '../../bmad/group-by.ts';
-import { splitLines } from '../../bmad/lines.ts';
 import type { ListedStory } from '../../bmad/listed-story.ts';
 
 /** Folders and words that mark a document about a story, rather than the story. */
-const COMPANION_FOLDER =
+const RELATED_FOLDER =
   /(^|\/)((code-)?reviews?|validations?|evaluations?|contexts?|retros?|retrospectives?|qa|tests?)\//i;
-const COMPANION = /^(reviews?|validation|context|retro|retrospective|findings)$/;
-const LIKELY_COMPANION =
+const RELATED_WORD = /^(reviews?|validation|context|retro|retrospective|findings)$/;
+const LIKELY_RELATED_WORD =
   /^(summary|report|checklist|plan|verification|notes|prompt|result|results|decision|guide|atdd|trace|traceability|qa|test|fixes|completion)$/;
 const FILLER = /^(a|an|and|the|of|for|to|with|in|on|add|create|implement|story)$/;
 
@@ -33,7 +32,7 @@ export function findStoryFiles(dir: string, folders: string[], stories: ListedSt
   for (const folder of new Set(folders)) {
     for (const path of listMarkdown(dir, folder)) {
       const below = folder === '.' ? path : path.slice(folder.length + 1);
-      const found = COMPANION_FOLDER.test(below) ? undefined : match(posix.basename(path).slice(0, -'.md'.length));
+      const found = RELATED_FOLDER.test(below) ? undefined : match(posix.basename(path).slice(0, -'.md'.length));
       // An archive holds earlier sprints, whose numbers are in use again.
       if (!found || (found.rank > 0 && isArchived(below))) continue;
       const rank = isArchived(below) ? 9 : found.rank;
@@ -45,7 +44,7 @@ export function findStoryFiles(dir: string, folders: string[], stories: ListedSt
 
 /** The board's own `story_location`, if it is a folder of this project. */
 export function storyLocation(dir: string, board: Buffer): string | undefined {
-  const written = topFields(splitLines(board.toString())).story_location;
+  const written = topFields(board.toString()).story_location;
   const path = written ? projectPath(dir, written) : undefined;
   return path !== undefined && isFolder(dir, path) ? path : undefined;
 }
@@ -76,7 +75,7 @@ function matchBySlug(stories: ListedStory[], slug: string[], numberLength: numbe
   const [best, second] = scored.sort((a, b) => b.likeness - a.likeness);
   if (!best || best.likeness === second?.likeness) return undefined;
   const telling = isSpec ? best.extra.filter((word) => word === slug.at(-1)) : best.extra;
-  if (telling.some((word) => COMPANION.test(word) || (!isSpec && LIKELY_COMPANION.test(word)))) return undefined;
+  if (telling.some((word) => RELATED_WORD.test(word) || (!isSpec && LIKELY_RELATED_WORD.test(word)))) return undefined;
   const isEnough = best.likeness >= 0.5 || isSpec || slug.length === 0 || best.own.length === 0;
   return isEnough ? { key: best.key, rank: 4 - best.likeness } : undefined;
 }

@@ -9,8 +9,9 @@ import { findRetrospective } from '../../bmad/retrospective.ts';
 import { readInputBytes } from '../../limits.ts';
 import type { Story, Tracker, TrackerKind } from '../tracker.ts';
 import { addToBoard } from './add-stories.ts';
-import { carryBoard, finishBoard, notOnBoard, reopenStory, withStatuses } from './edit.ts';
+import { notOnBoard, reopenStory, withStatuses } from './edit.ts';
 import { BOARD_NAMES, boardLayout, findBoards } from './find.ts';
+import { carryBoard, finishBoard } from './merge.ts';
 import { readBoard, readListings, statusOfListing } from './read.ts';
 import { findStoryFiles, storyLocation } from './story-files.ts';
 

@@ -14,7 +14,7 @@ import { addToSpec } from './add.ts';
 import { findSpecs, STORY_LIST, specLayout } from './find.ts';
 import { type Listed, prefixesOf, readStoryList } from './list.ts';
 
-/** BMAD's build skills halt on any word but their own. */
+/** BMAD's build skills halt on any status but their own. */
 const SPEC_WORDS: Partial<Record<Status, string>> = { backlog: 'draft', review: 'in-review' };
 
 type Located = Listed & { files: string[] };
@@ -84,7 +84,7 @@ function locate(dir: string, { board, storiesDir }: Layout): Located[] {
   const stories = new Map(listed.map((story): [string, Located] => [story.key, { ...story, files: [] }]));
   for (const path of listMarkdown(dir, storiesDir)) {
     const name = posix.basename(path, '.md');
-    // A second extension marks a companion, such as `1-x.review.md`.
+    // A second extension marks a document about the story, such as `1-x.review.md`.
     if (posix.dirname(path) !== storiesDir || /\.\p{L}+$/u.test(name)) continue;
     for (const id of prefixesOf(`${name}-`)) stories.get(id)?.files.push(path);
   }

@@ -30,7 +30,7 @@ test('a long or lasting rate limit is returned with its end, and nothing more is
   github.limit('pulls/get', { status: 429, resetIn: 1800 });
   expect(await minutesLeft(forge.readPull(1))).toBe(30);
   github.limit('pulls/get', {});
-  expect(await minutesLeft(open({ patience: { longestWaitMs: 0 } }).readPull(1))).toBe(1);
+  expect(await minutesLeft(open({ timing: { longestWaitMs: 0 } }).readPull(1))).toBe(1);
   expect(github.requests('pulls/get')).toHaveLength(2);
   github.limit('graphql', { resetIn: 600 });
   expect(await minutesLeft(forge.setDraft(1, false))).toBe(10);
@@ -40,7 +40,7 @@ test('a long or lasting rate limit is returned with its end, and nothing more is
 
 test('writes are a second apart', async () => {
   const { github, open } = await createPull();
-  const forge = open({ patience: { paced: true } });
+  const forge = open({ timing: { paced: true } });
   const start = Date.now();
   for (const body of ['one', 'two']) await value(forge.updatePull(1, { ...WANTED, body }));
   expect(github.requests('pulls/update')[1].at - start).toBeGreaterThan(950);
@@ -86,7 +86,7 @@ test('a passing fault is tried again, a lasting one is "unreachable", and a refu
   }
 
   github.hold('pulls/get', 'before', { times: 3 });
-  const silent = await open({ patience: { silenceMs: 100 } }).readPull(1);
+  const silent = await open({ timing: { silenceMs: 100 } }).readPull(1);
   expect(silent).toMatchObject({ kind: 'unreachable', message: expect.stringMatching(/Timeout/) });
 });
 
@@ -100,7 +100,7 @@ test('an abort ends a request, a wait for a rate limit, and the pause before a r
   for (const [index, fault] of faults.entries()) {
     const stop = new AbortController();
     fault();
-    const forge = open({ signal: stop.signal, patience: { longestWaitMs: 3_600_000, retryMs: 3_600_000 } });
+    const forge = open({ signal: stop.signal, timing: { longestWaitMs: 3_600_000, retryMs: 3_600_000 } });
     const call = forge.readPull(1);
     await until(() => expect(github.requests('pulls/get')).toHaveLength(index + 1));
     stop.abort(new Error('stopped'));

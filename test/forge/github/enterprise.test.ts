@@ -16,7 +16,7 @@ import { findToken } from './src/forge/github/token.ts';
 const { env } = process;
 const site = await findForge('.', env);
 const token = await findToken(site, env);
-const access = await openGitHub(site, token, { env, secrets: [], roots: [], patience: { retryMs: 1 } }).checkAccess();
+const access = await openGitHub(site, token, { env, secrets: [], roots: [], timing: { retryMs: 1 } }).checkAccess();
 const push = await pushCommit({ cwd: process.cwd(), remote: 'origin', env, token }, 'HEAD', 'copy');
 console.log(JSON.stringify([access, push]));`;
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { carryBoard, finishBoard, withStatuses } from '../../../src/tracker/board/edit.ts';
+import { withStatuses } from '../../../src/tracker/board/edit.ts';
+import { carryBoard, finishBoard } from '../../../src/tracker/board/merge.ts';
 import { STATUSES } from '../../../src/tracker/tracker.ts';
 import { BOARD, boardOf, projectWith } from '../../bmad/project.ts';
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../../src/problem.ts';
-import { carryBoard, finishBoard, reopenStory } from '../../../src/tracker/board/edit.ts';
+import { reopenStory } from '../../../src/tracker/board/edit.ts';
+import { carryBoard, finishBoard } from '../../../src/tracker/board/merge.ts';
 import { readBoard } from '../../../src/tracker/board/read.ts';
 import { BOARD, boardOf, IMPL, projectWith } from '../../bmad/project.ts';
 import { layouts } from './layouts.ts';
@@ -79,6 +80,21 @@ test('no story of a nested board vanishes: it is held, or the board is refused w
   expect(read(board('{id: 1-1, status: todo}')).stories[0].hold.message).toContain('more than once');
   expect(() => read(board('{id: 1-2, title: a: b, status: todo}'))).toThrow(/b:5: It is not valid YAML/);
 });
+
+test.each(['\u00a0', ' \u00a0', '\u00a0 '])(
+  'a no-break space after a colon is a space, and an edit keeps it: %j',
+  (gap) => {
+    const board = (status) =>
+      `epics:\n  - id: 1\n    stories: \n      - id: 2\n        title: Pay: by card\n        status: ${status}\n`.replace(
+        /(?<=id|stories|title|status): /g,
+        `:${gap}`,
+      );
+    expect(read(board('todo')).stories).toMatchObject([
+      { key: '1-2', epic: '1', title: 'Pay: by card', status: 'backlog' },
+    ]);
+    expect(`${finishBoard('b', { onto: Buffer.from(board('todo')) }, { story: '1-2' })}`).toBe(board('done'));
+  },
+);
 
 test("BMAD's section counts, and a summary beside it does not", () => {
   const text = `epics:\n  - id: 1\n    stories: [{id: 1-1, status: backlog}]\n${boardOf('1-1-a: done')}`;

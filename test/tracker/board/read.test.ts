@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../../src/problem.ts';
-import { carryBoard, finishBoard } from '../../../src/tracker/board/edit.ts';
+import { carryBoard, finishBoard } from '../../../src/tracker/board/merge.ts';
 import { readBoard } from '../../../src/tracker/board/read.ts';
 import { scanBoard } from '../../../src/tracker/board/scan.ts';
 import { boardOf } from '../../bmad/project.ts';

@@ -1,8 +1,8 @@
+import { findStory } from '../plan/find-story.ts';
+import { describeCycle, findCycles } from '../plan/graph.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { oneLine, plain } from '../text/plain.ts';
 import type { Story, StoryDraft } from '../tracker/tracker.ts';
-import { findStory } from './find-story.ts';
-import { describeCycle, findCycles } from './graph.ts';
 
 const MOST_DRAFTS = 500;
 const MOST_TITLE_CHARACTERS = 200;

@@ -4,7 +4,7 @@ import type { Json } from '../core/terms.ts';
 
 export const TEXT: Json = { type: 'string' };
 
-export function listOf(items: Json): Json {
+export function arrayOf(items: Json): Json {
   return { type: 'array', items };
 }
 
