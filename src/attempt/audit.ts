@@ -14,7 +14,7 @@ import type { Tracker } from '../tracker/tracker.ts';
 import type { Workspace } from '../worktree/workspace.ts';
 import type { ActiveAttempt, Ended } from './active.ts';
 import type { RunFacts } from './engine.ts';
-import { resultsFor } from './results.ts';
+import { resultsFor } from './prompt/results.ts';
 
 /** What an attempt has found out so far. It is kept as it goes, so that one that ends early has a record too. */
 export interface Findings {

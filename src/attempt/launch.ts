@@ -23,8 +23,8 @@ import type { RunFacts } from './engine.ts';
 import { agentEnvironment } from './environment.ts';
 import { checkMode } from './modes.ts';
 import { stepContext } from './opening.ts';
-import { promptFor } from './prompt.ts';
-import { resultsById } from './results.ts';
+import { promptFor } from './prompt/prompt.ts';
+import { resultsById } from './prompt/results.ts';
 import { closedPaths, writableBy } from './writes.ts';
 
 /** What the runner is to start for an agent step or a command step. */

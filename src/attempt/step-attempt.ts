@@ -23,7 +23,6 @@ import type { Leased } from '../worktree/worktree.ts';
 import type { ActiveAttempt, Ended } from './active.ts';
 import type { Findings } from './audit.ts';
 import { noteInputs } from './audit.ts';
-import { withBuildSkill } from './build-skill.ts';
 import { catchUp } from './catch-up.ts';
 import type { AttemptChanges } from './changes.ts';
 import { findChanges } from './changes.ts';
@@ -39,9 +38,11 @@ import { provideInputs, restoreInputs } from './inputs.ts';
 import { judge } from './judge.ts';
 import { moveOldOutputs, returnOldOutputs } from './old-outputs.ts';
 import { open, openingOf, stepContext } from './opening.ts';
-import { earlierWork } from './previous.ts';
+import { earlierWork } from './prompt/previous.ts';
+import { resultOf } from './prompt/results.ts';
+import { variablesFor } from './prompt/variables.ts';
 import { collectProtectedFiles } from './protected-files.ts';
-import { resultOf } from './results.ts';
+import { withBuildSkill } from './skill/build-skill.ts';
 import { applyStatusEdits } from './status-edits.ts';
 import { closeStory } from './story-file.ts';
 import {
@@ -52,7 +53,6 @@ import {
   undoForbidden,
   undoReview,
 } from './undo.ts';
-import { variablesFor } from './variables.ts';
 import { gateOf, mayRestOnAnswer } from './work.ts';
 import { worktreeFor } from './worktree.ts';
 import { writableBy } from './writes.ts';

@@ -20,7 +20,7 @@ import { writeWhole } from '../system/write-file.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Workspace } from '../worktree/workspace.ts';
 import type { ActiveAttempt } from './active.ts';
-import { forStoryFile } from './guidance.ts';
+import { forStoryFile } from './prompt/guidance.ts';
 import { rewriteStory } from './status-edits.ts';
 
 // What storyloop does with a story's file around each attempt. A file that is missing or damaged is left to the gate.

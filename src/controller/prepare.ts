@@ -1,5 +1,5 @@
 import type { RunFacts } from '../attempt/engine.ts';
-import { variablesFor } from '../attempt/variables.ts';
+import { variablesFor } from '../attempt/prompt/variables.ts';
 import type { Decision } from '../core/decide.ts';
 import type { Event } from '../core/events.ts';
 import { stepOf, taskOf } from '../core/state.ts';

@@ -79,7 +79,6 @@ function setPlannedNeeds(state: RunState, task: Task, planned: string[]): void {
   task.plannedNeeds = planned;
   task.stale ||= gained.length > 0;
   const { key } = task.plan;
-
   const before = gained.length > 0 ? transitiveNeeds(state, key) : new Set<string>();
   for (const other of before.has(key) ? [...before].map((each) => taskOf(state, each)) : []) {
     const isSound = (need: string): boolean =>

@@ -6,7 +6,7 @@ import { shellContext } from '../attempt/environment.ts';
 import { runInPane } from '../attempt/in-pane.ts';
 import { noteChangedInputs, provideInputs } from '../attempt/inputs.ts';
 import { checkResult } from '../attempt/judge.ts';
-import { variablesFor } from '../attempt/variables.ts';
+import { variablesFor } from '../attempt/prompt/variables.ts';
 import { worktreeFor } from '../attempt/worktree.ts';
 import { writeOpening } from '../journal/opening.ts';
 import type { Variables } from '../loop/variables.ts';

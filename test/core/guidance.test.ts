@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureFor, forPrompt } from '../../src/attempt/guidance.ts';
+import { failureFor, forPrompt } from '../../src/attempt/prompt/guidance.ts';
 import { carryOver } from '../../src/core/carry-over.ts';
 import { unreadGuidance } from '../../src/core/guidance.ts';
 import { standingOf } from '../../src/core/standing.ts';

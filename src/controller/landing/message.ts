@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ActiveAttempt } from '../../attempt/active.ts';
 import type { RunFacts } from '../../attempt/engine.ts';
-import { variablesFor } from '../../attempt/variables.ts';
+import { variablesFor } from '../../attempt/prompt/variables.ts';
 import { type Private, safeCommitMessage } from '../../forge/text/safe.ts';
 import { asCommitBody, summaryOf } from '../../landing/summary.ts';
 import { render } from '../../loop/render.ts';

@@ -1,8 +1,8 @@
-import { replyOf } from '../core/pull-request.ts';
-import type { Comment, PullWork } from '../core/pull-terms.ts';
-import type { RunState, Task } from '../core/state.ts';
-import type { Variables } from '../loop/variables.ts';
-import { oneLine, plain } from '../text/plain.ts';
+import { replyOf } from '../../core/pull-request.ts';
+import type { Comment, PullWork } from '../../core/pull-terms.ts';
+import type { RunState, Task } from '../../core/state.ts';
+import type { Variables } from '../../loop/variables.ts';
+import { oneLine, plain } from '../../text/plain.ts';
 
 export function pullVariables(state: RunState, task: Task): Variables['pull'] {
   const work = task.plan.pull;

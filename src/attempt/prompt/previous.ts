@@ -1,7 +1,7 @@
-import { changesBetween } from '../git/changes.ts';
-import { withFiles } from '../git/scratch-index.ts';
-import type { Opening } from '../journal/opening.ts';
-import type { Leased } from '../worktree/worktree.ts';
+import { changesBetween } from '../../git/changes.ts';
+import { withFiles } from '../../git/scratch-index.ts';
+import type { Opening } from '../../journal/opening.ts';
+import type { Leased } from '../../worktree/worktree.ts';
 
 /**
  * The work as an earlier attempt found it, on the base that it has now. A diff against that shows what the story has

@@ -2,17 +2,17 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
-import type { Layout } from '../bmad/layout.ts';
-import { taskOf } from '../core/state.ts';
-import { safeName } from '../journal/paths.ts';
-import { plansStory } from '../loop/loop.ts';
-import { readIfPresent } from '../system/read-file.ts';
-import { writeWhole } from '../system/write-file.ts';
-import { sha256 } from '../text/hash.ts';
-import { worktreeOf } from '../worktree/task-worktree.ts';
-import type { ActiveAttempt } from './active.ts';
-import type { RunFacts } from './engine.ts';
-import { buildSkillOf } from './skill-overrides.ts';
+import type { Layout } from '../../bmad/layout.ts';
+import { taskOf } from '../../core/state.ts';
+import { safeName } from '../../journal/paths.ts';
+import { plansStory } from '../../loop/loop.ts';
+import { readIfPresent } from '../../system/read-file.ts';
+import { writeWhole } from '../../system/write-file.ts';
+import { sha256 } from '../../text/hash.ts';
+import { worktreeOf } from '../../worktree/task-worktree.ts';
+import type { ActiveAttempt } from '../active.ts';
+import type { RunFacts } from '../engine.ts';
+import { buildSkillOf } from './overrides.ts';
 
 // Before it plans a story, `bmad-build-auto` has a subagent sum up the epic, unless it finds a summary newer than the
 // planning documents. In a fresh worktree it never does. So the first story's is kept with the run and handed on.

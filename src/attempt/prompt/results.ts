@@ -1,15 +1,15 @@
-import type { AgentReport } from '../agents/adapter.ts';
-import { reachable } from '../core/graph.ts';
-import type { RunState, Task } from '../core/state.ts';
-import { servedBy, transitiveNeeds } from '../core/state.ts';
-import type { StepState } from '../core/step-state.ts';
-import { isSkippedByPerson } from '../core/step-state.ts';
-import { stepsUpTo } from '../core/tasks.ts';
-import type { Json } from '../core/terms.ts';
-import type { Step } from '../loop/loop.ts';
-import { hasResult, isNarrower, stepNamed } from '../loop/loop.ts';
-import type { FrameVariables } from '../loop/variables.ts';
-import type { RunFacts } from './engine.ts';
+import type { AgentReport } from '../../agents/adapter.ts';
+import { reachable } from '../../core/graph.ts';
+import type { RunState, Task } from '../../core/state.ts';
+import { servedBy, transitiveNeeds } from '../../core/state.ts';
+import type { StepState } from '../../core/step-state.ts';
+import { isSkippedByPerson } from '../../core/step-state.ts';
+import { stepsUpTo } from '../../core/tasks.ts';
+import type { Json } from '../../core/terms.ts';
+import type { Step } from '../../loop/loop.ts';
+import { hasResult, isNarrower, stepNamed } from '../../loop/loop.ts';
+import type { FrameVariables } from '../../loop/variables.ts';
+import type { RunFacts } from '../engine.ts';
 
 /** The results of the steps before this one. Those of several stories or epics come as one object, by key. */
 export function resultsFor(

@@ -1,12 +1,12 @@
-import { plansStory } from '../loop/loop.ts';
-import type { Variables } from '../loop/variables.ts';
-import { hasBegun } from '../runner/folder.ts';
-import type { Leased } from '../worktree/worktree.ts';
-import type { ActiveAttempt } from './active.ts';
-import type { RunFacts } from './engine.ts';
+import { plansStory } from '../../loop/loop.ts';
+import type { Variables } from '../../loop/variables.ts';
+import { hasBegun } from '../../runner/folder.ts';
+import type { Leased } from '../../worktree/worktree.ts';
+import type { ActiveAttempt } from '../active.ts';
+import type { RunFacts } from '../engine.ts';
+import { briefFor } from '../prompt/prompt.ts';
 import { keepEpicContext, receiveEpicContext } from './epic-context.ts';
-import { briefFor } from './prompt.ts';
-import { buildSkillOf, overrideSkill, restoreSkill } from './skill-overrides.ts';
+import { buildSkillOf, overrideSkill, restoreSkill } from './overrides.ts';
 
 /** Runs an agent. If it is to follow `bmad-build-auto`, the worktree is set up for that skill meanwhile. */
 export async function withBuildSkill<Exit>(

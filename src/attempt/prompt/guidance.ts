@@ -1,7 +1,7 @@
-import { servedBy, type Task } from '../core/state.ts';
-import type { StepState } from '../core/step-state.ts';
-import type { Guidance } from '../core/terms.ts';
-import { oneLine } from '../text/plain.ts';
+import { servedBy, type Task } from '../../core/state.ts';
+import type { StepState } from '../../core/step-state.ts';
+import type { Guidance } from '../../core/terms.ts';
+import { oneLine } from '../../text/plain.ts';
 
 /** As an item of a prompt's list. */
 export function forPrompt({ kind, text, question }: Guidance): string {

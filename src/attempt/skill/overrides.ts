@@ -1,12 +1,12 @@
 import { existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { type Layer, personalLayer } from '../bmad/customization.ts';
-import { readInput } from '../limits.ts';
-import type { Loop, Step } from '../loop/loop.ts';
-import { referencesIn } from '../loop/references.ts';
-import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
-import { writeWhole } from '../system/write-file.ts';
-import type { Worktree } from '../worktree/worktree.ts';
+import { type Layer, personalLayer } from '../../bmad/customization.ts';
+import { readInput } from '../../limits.ts';
+import type { Loop, Step } from '../../loop/loop.ts';
+import { referencesIn } from '../../loop/references.ts';
+import { lstatIfPresent, readIfPresent } from '../../system/read-file.ts';
+import { writeWhole } from '../../system/write-file.ts';
+import type { Worktree } from '../../worktree/worktree.ts';
 
 // BMAD reads a skill's personal overrides from one file. While an agent follows the skill, storyloop replaces that file
 // in the worktree with one that includes the user's settings. The original is put back afterwards, so none of this is
