@@ -92,7 +92,7 @@ export async function checkResult(
   checkFurther?: (output: Json) => string[] | Promise<string[]>,
 ): Promise<Judged[]> {
   if (schema === undefined) return [];
-  const misfits = output === undefined ? ['No JSON result was given.'] : await validateJson(schema, output);
+  const misfits = output === undefined ? ['No JSON result was given.'] : validateJson(schema, output);
   const errors = misfits.length > 0 ? misfits : ((await checkFurther?.(output ?? null)) ?? []);
   const evidence = `The result is not valid: ${errors.join('\n')}`;
   return [{ name: 'output', verdict: errors.length === 0 ? { ok: true } : { ok: false, evidence } }];

@@ -1,4 +1,4 @@
-import { clip } from '../gates/evidence.ts';
+import { clip } from '../text/plain.ts';
 import { describeToolCall } from '../views/tool-call.ts';
 import { steer } from './steer.ts';
 import { findApproval, nameOfTarget } from './target.ts';

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exitCodeOf } from '../core/standing.ts';
-import { clip } from '../gates/evidence.ts';
 import { findRun } from '../journal/paths.ts';
 import { UserError } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { readDuration } from '../text/amounts.ts';
 import { joined } from '../text/lists.ts';
+import { clip } from '../text/plain.ts';
 import { type Follower, followRun } from '../views/follow.ts';
 import { progressLine, tally } from '../views/progress.ts';
 import { viewRun } from '../views/run-view.ts';

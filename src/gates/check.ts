@@ -54,8 +54,15 @@ export type StatusEdit =
   { key: string; status: Status } | { file: string; status: string } | { file: string; rewrite(bytes: Buffer): Buffer };
 
 export type Verdict =
-  /** `sets` is what follows from the pass, as when a skill reports in its own file and the board must say so too. With `deferred`, the project's checks are left to run beside the review. */
-  { ok: true; remarks?: Remark[]; sets?: StatusEdit; deferred?: boolean } | Failure;
+  | {
+      ok: true;
+      remarks?: Remark[];
+      /** What must be written now, as when a skill has reported in its own file and the board must say the same. */
+      sets?: StatusEdit;
+      /** The project's checks have not run yet, and will run during the review. */
+      deferred?: boolean;
+    }
+  | Failure;
 
 export interface Failure extends Evidence {
   ok: false;
@@ -75,7 +82,7 @@ export interface Judged {
 export interface Start {
   /** What this check noted for the step's previous attempt, if there was one. */
   earlier: Json | undefined;
-  /** The attempt must show its own result: it opens a round of the step, or the step has `retry: fresh`. */
+  /** What an earlier attempt left does not count, because this one opens a round of the step or the step has `retry: fresh`. */
   fresh: boolean;
 }
 
@@ -95,7 +102,7 @@ export interface Check<Args extends Json = Json> {
   templates?(args: Args): string[];
   /** The files that it asks the step to write, which are therefore the step's own. */
   owns?(args: Args, context: StepContext): string[];
-  /** It holds the step to the story's tasks and findings, so none may be open when the story lands. */
+  /** It requires the story's tasks and findings to be closed, so none may be open when the story lands. */
   tracksTasks?: boolean;
   /** It runs commands, so it is left out once another check has failed. */
   costly?: boolean;

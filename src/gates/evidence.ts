@@ -1,6 +1,6 @@
 import type { Deferral } from '../bmad/story-record.ts';
 import type { Remark } from '../core/terms.ts';
-import { oneLine } from '../text/plain.ts';
+import { clip } from '../text/plain.ts';
 import type { Failure, Verdict } from './check.ts';
 
 const MOST_ITEMS = 30;
@@ -20,11 +20,6 @@ export function bullets(items: string[]): string {
 /** The first item and how many follow, for a first line. */
 export function firstOf(items: string[]): string {
   return `${clip(items[0] ?? '', 120)}${items.length > 1 ? ` (and ${items.length - 1} more)` : ''}`;
-}
-
-export function clip(text: string, length: number): string {
-  const line = oneLine(text.slice(0, length * 4));
-  return line.length > length ? `${line.slice(0, length)}…` : line;
 }
 
 export function deferralRemarks(deferrals: Deferral[]): Remark[] {

@@ -1,8 +1,8 @@
 import type { Notifier } from '../config/config.ts';
-import { clip } from '../gates/evidence.ts';
 import { userEnvironment } from '../git/git.ts';
 import { knownSecrets } from '../system/secrets.ts';
 import { runShell } from '../system/shell.ts';
+import { clip } from '../text/plain.ts';
 import type { Message } from './message.ts';
 import { escapeMarkup, post } from './webhook.ts';
 

@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
-import { clip } from '../gates/evidence.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { joined } from '../text/lists.ts';
-import { oneLine, plain } from '../text/plain.ts';
+import { clip, oneLine, plain } from '../text/plain.ts';
 import type { News } from './news.ts';
 
 /** What every channel is given: plain text, short enough for the strictest of them. */

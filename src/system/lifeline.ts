@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import { programPath } from '../installation.ts';
-import { awaitLastWord } from './last-word.ts';
 import type { Tree } from './process-tree.ts';
+import { startWatchdog } from './watchdog.ts';
 
 const tied = new Set<Tree>();
 let lifeline: Socket | undefined;
 
-/** Has the tree ended if this process dies. Call it again once the tree's group is known. */
+/** Makes sure that the tree is ended if this process dies. Call it again once the tree's group is known. */
 export function tie(tree: Tree): void {
   tied.add(tree);
   sendList();
@@ -17,10 +17,10 @@ export function untie(tree: Tree): void {
   sendList();
 }
 
-/** Starts the watching shell unless it is running. */
+/** Starts the watchdog unless it is running. */
 function openLifeline(): Socket | undefined {
   if (lifeline?.writable) return lifeline;
-  lifeline = awaitLastWord('"$1" end "$last"', [programPath('runner')], {
+  lifeline = startWatchdog('"$1" end "$last"', [programPath('runner')], {
     cwd: '/',
     env: { PATH: process.env.PATH },
     extendEnv: false,

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 export interface Tree {
   /** In the environment of each of them, so that one which leaves its parent and its group is still found. */
   mark: string;
-  /** The first process's group. Leave it out once the number may have gone to a stranger, as after a reboot. */
+  /** The first process's group. Leave it out once another process may have been given the number, as after a reboot. */
   group?: number;
 }
 
@@ -23,7 +23,7 @@ export const MARK_VARIABLE = 'STORYLOOP_TREE';
 const GRACE_MS = 3000;
 /** Not even SIGKILL ends another user's process, or one that is stuck in the kernel. */
 const GIVE_UP_MS = GRACE_MS + 5000;
-/** Whoever needs one of these first starts it, and from then on it serves the user as well. */
+/** These daemons are spared. The first program that needs one starts it, and from then on it serves the user as well. */
 const SHARED_DAEMON = /^(\S*\/)?(tmux|gpg-agent)[: ]/;
 /** On a machine that is busy with builds and tests, `ps` can take many seconds. */
 const PS_DEADLINE_MS = 60_000;
@@ -72,7 +72,7 @@ export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 /** A tree begins in a session of its own, so any group that holds one member holds only members. It joins `groups`. */
 function findMembers(listed: Listed[], mark: string, groups: Set<number>): number[] {
   const marked = new RegExp(` ${MARK_VARIABLE}=${mark}( |$)`);
-  // Only one that the tree started: the tree itself may be running below a tmux server.
+  // Only a daemon that the tree started is spared with its children, since the tree itself may be running below a tmux server.
   const isDaemon = ({ pid, group, text }: Listed): boolean =>
     pid === group && !groups.has(pid) && SHARED_DAEMON.test(text) && marked.test(text);
   const spared = collect(listed, (entry, found) => isDaemon(entry) || found.has(entry.parent));

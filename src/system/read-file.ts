@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 
-// Apart from the writers, which need a library that the runner does without.
+// These are kept apart from write-file.ts, which imports a library that the runner does not need.
 
 export function statIfPresent(path: string): Stats | undefined {
   return unlessUnderFile(() => statSync(path, { throwIfNoEntry: false }));
@@ -11,7 +11,7 @@ export function lstatIfPresent(path: string): Stats | undefined {
   return unlessUnderFile(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-/** Node 20 throws for a path of which a folder has become a file, where later ones find nothing. */
+/** Node 20 throws if one of a path's folders is in fact a file. Later versions report that nothing is there. */
 function unlessUnderFile(look: () => Stats | undefined): Stats | undefined {
   try {
     return look();

@@ -5,7 +5,7 @@ const PUBLIC_NAME = /^PWD$|^GIT_CONFIG_KEY_|PUBLIC|PUBLISHABLE/i;
 const DESCRIPTIVE_NAME =
   /(^|_)(FILE|PATH|DIR|SOCK|URL|URI|HOST|DOMAIN|NAME|TYPE|MODE|METHOD|PROVIDER|STRATEGY|PREFIX|REGION|MODEL|VERSION|TITLE|DESCRIPTION|COMMAND|BUCKET|IMAGE|EMAIL|FROM|SCOPES?|OPTIONS)$/i;
 const PASSWORD_NAME = /(PASSW(OR)?D|PASSPHRASE|SECRET(_KEY)?|(^|_)(PASS|PWD|PIN))$/i;
-const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+export const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
 /** As in a connection string, or the query of an address. */
 const INNER_SETTING = /(?:^|[;&?\s])-{0,2}([A-Za-z][\w-]{0,40})=([^;&\s]+)/g;
 const REFERENCE = /\$\{[^}]{0,200}\}|\$\([^)]{0,200}\)|(?<!\w)\$[A-Z_]{2,100}\b/g;

@@ -1,5 +1,5 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { randomPieces } from './secret-values.ts';
+import { randomPieces, URL_PASSWORD } from './secret-values.ts';
 
 type Rule = (typeof rules)[number];
 interface Report {
@@ -37,7 +37,7 @@ async function scan(rule: Rule, filePath: string, content: string): Promise<stri
 }
 
 function isReal(token: string): boolean {
-  const [, password] = /:\/\/[^\s:/@]*:([^\s/]+)@/.exec(token) ?? [];
+  const password = [...token.matchAll(URL_PASSWORD)][0]?.[1];
   if (token.includes('PRIVATE KEY')) return true;
   return (
     !PLACEHOLDER.test(token) && !(password && LOCAL_SERVER.test(token)) && randomPieces(password ?? token).length > 0

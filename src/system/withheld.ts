@@ -17,7 +17,7 @@ export function withheldVariables(): Record<string, string> {
   return { ...variables };
 }
 
-/** Has it masked like the secrets of the environment. `source` is what a message may call it. */
+/** Adds a value to those that are masked, like the secrets of the environment. `source` is what a message may call it. */
 export function withholdSecret(secret: string, source: string): void {
   secrets.set(secret, source);
 }

@@ -1,5 +1,5 @@
 import { programPath } from '../installation.ts';
-import { awaitLastWord } from '../system/last-word.ts';
+import { startWatchdog } from '../system/watchdog.ts';
 
 /** What a takeover leaves behind if its command dies. */
 export interface Remains {
@@ -16,6 +16,6 @@ export interface Guard {
 
 /** Has `takeover --abandoned` run if this process dies, as when its terminal is closed. */
 export function postGuard(task: string): Guard {
-  const input = awaitLastWord('"$1" takeover --abandoned "$last" -- "$2"', [programPath('storyloop'), task]);
+  const input = startWatchdog('"$1" takeover --abandoned "$last" -- "$2"', [programPath('storyloop'), task]);
   return { note: (remains) => void input?.write(`${remains ? JSON.stringify(remains) : ''}\n`) };
 }

@@ -9,7 +9,7 @@ const engines = new Map<string, Ajv>();
 const validators = new Map<string, ValidateFunction>();
 
 /** What is wrong with a value, one readable line each; empty if it fits. A bad schema throws a UserError. */
-export async function validateJson(schema: Json, value: unknown): Promise<string[]> {
+export function validateJson(schema: Json, value: unknown): string[] {
   const validate = validatorFor(schema);
   if (validate(value)) return [];
   const errors = [...new Set((validate.errors ?? []).map(describe))];

@@ -13,3 +13,9 @@ export function oneLine(text: string): string {
 export function shellWord(word: string): string {
   return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** The text on one line, cut to this many characters, with an ellipsis if anything was cut. */
+export function clip(text: string, length: number): string {
+  const line = oneLine(text.slice(0, length * 4));
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { CONFIG_FILE } from '../config/defaults.ts';
-import { clip } from '../gates/evidence.ts';
 import type { RunConfig } from '../journal/definition.ts';
 import { UserError } from '../problem.ts';
 import { writeWhole } from '../system/write-file.ts';
 import { count } from '../text/lists.ts';
-import { oneLine } from '../text/plain.ts';
+import { clip, oneLine } from '../text/plain.ts';
 import type { Workspace } from '../worktree/workspace.ts';
 import { busyPortsIn, UNNAMED_PORT } from './busy-port.ts';
 import type { TreeCommands } from './commands.ts';

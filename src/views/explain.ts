@@ -3,9 +3,8 @@ import { INFER } from '../core/inferred-needs.ts';
 import { steeringName } from '../core/names.ts';
 import type { Standing } from '../core/standing.ts';
 import type { RunState, Task } from '../core/state.ts';
-import { clip } from '../gates/evidence.ts';
 import { someOf } from '../text/lists.ts';
-import { shellWord } from '../text/plain.ts';
+import { clip, shellWord } from '../text/plain.ts';
 import { formatCap, formatClock } from './format.ts';
 import { describeToolCall } from './tool-call.ts';
 

@@ -1,9 +1,8 @@
 import { type RunState, taskOf } from '../core/state.ts';
 import { lastAttempt } from '../core/step-state.ts';
-import { clip } from '../gates/evidence.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
-import { oneLine, shellWord } from '../text/plain.ts';
+import { clip, oneLine, shellWord } from '../text/plain.ts';
 import { askedForHelp, bareReason, gist } from './explain.ts';
 import { formatCost } from './format.ts';
 import { questionIn } from './question.ts';

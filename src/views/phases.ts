@@ -1,9 +1,9 @@
 import { addSpending } from '../core/outcomes.ts';
 import type { Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
-import { clip } from '../gates/evidence.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
+import { clip } from '../text/plain.ts';
 import { alignRight, formatCost } from './format.ts';
 import type { RunView } from './run-view.ts';
 import type { TaskView } from './task-view.ts';

@@ -1,5 +1,5 @@
 import type { Remark } from '../core/terms.ts';
-import { clip } from '../gates/evidence.ts';
+import { clip } from '../text/plain.ts';
 import type { RunView } from './run-view.ts';
 import type { TaskView } from './task-view.ts';
 import { nameOf } from './task-view.ts';

@@ -1,7 +1,6 @@
 import type { Json } from '../core/terms.ts';
-import { clip } from '../gates/evidence.ts';
 import { joined } from '../text/lists.ts';
-import { oneLine, plain } from '../text/plain.ts';
+import { clip, oneLine, plain } from '../text/plain.ts';
 import type { RunView } from './run-view.ts';
 
 /** What a script returned, and what the last steps outside the stories gave, uncut. */

@@ -1,11 +1,11 @@
 import type { Spending } from '../core/state.ts';
-import { clip } from '../gates/evidence.ts';
 import { findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { runNumber } from '../journal/run-number.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { formatDuration } from '../text/duration.ts';
+import { clip } from '../text/plain.ts';
 import { alignRight, formatCost } from './format.ts';
 import { observe } from './moment.ts';
 import { tally } from './progress.ts';

@@ -1,9 +1,8 @@
 import { type RunState, taskOf } from '../core/state.ts';
-import { clip } from '../gates/evidence.ts';
 import { runNumber } from '../journal/run-number.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
-import { oneLine, shellWord } from '../text/plain.ts';
+import { clip, oneLine, shellWord } from '../text/plain.ts';
 import { formatCost } from './format.ts';
 import { describeParked } from './parked.ts';
 import { heldUpBy } from './progress.ts';

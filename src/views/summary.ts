@@ -1,10 +1,9 @@
 import { undelivered } from '../core/standing.ts';
 import { type RunState, taskOf } from '../core/state.ts';
-import { clip } from '../gates/evidence.ts';
 import { runNumber } from '../journal/run-number.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, joined } from '../text/lists.ts';
-import { oneLine, plain } from '../text/plain.ts';
+import { clip, oneLine, plain } from '../text/plain.ts';
 import { clockTime, gist } from './explain.ts';
 import { alignRight, formatCost, formatTokens, formatTotalCost, formatWeekly } from './format.ts';
 import type { ViewMoment } from './moment.ts';

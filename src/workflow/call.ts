@@ -39,7 +39,7 @@ export async function planCall(
   if (unknown.length > 0) throw new UserError(unknown);
   const schema = given.schema ?? undefined;
   // This throws for an invalid schema, before an agent is paid to fit it.
-  if (schema !== undefined) await validateJson(schema, null);
+  if (schema !== undefined) validateJson(schema, null);
 
   const call: Call = { prompt, schema, isolated: isolation || type.isolated ? true : undefined, agentType };
   // Scripts written for Claude Code name its models, and a route may send their calls elsewhere.

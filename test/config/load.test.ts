@@ -116,8 +116,8 @@ test('the schema for editors is current, and agrees with the reader', async () =
   const schema = configJsonSchema();
   if (process.env.UPDATE_SCHEMA) writeFileSync('state/config.schema.json', JSON.stringify(schema, null, 2));
   expect(JSON.parse(readFileSync('state/config.schema.json', 'utf8'))).toEqual(schema);
-  expect(await validateJson(schema, readYaml(uncommented, 'f').value)).toEqual([]);
-  expect(await validateJson(schema, { jbos: 1 })).not.toEqual([]);
+  expect(validateJson(schema, readYaml(uncommented, 'f').value)).toEqual([]);
+  expect(validateJson(schema, { jbos: 1 })).not.toEqual([]);
 });
 
 test('the documented examples load, and every key is documented', async () => {

@@ -47,14 +47,10 @@ test.each(readdirSync(FIXTURES))('a run stored in %s opens whole, and resumes to
 
   expect(sprint.puppet.labels()).toEqual(['1-2-b review', '1-3-c create', '1-3-c dev', '1-3-c review', 'epic-1 retro']);
   expect(sprint.git('ls-files', 'src').split('\n')).toHaveLength(3);
-  for (const event of sprint.events())
-    expect(await validateJson(readJson('state/journal.schema.json'), event)).toEqual([]);
+  for (const event of sprint.events()) expect(validateJson(readJson('state/journal.schema.json'), event)).toEqual([]);
   for (const attempt of readdirSync(join(sprint.runDir(), 'attempts'))) {
     expect(
-      await validateJson(
-        readJson('state/audit.schema.json'),
-        readJson(sprint.runDir(), 'attempts', attempt, 'audit.json'),
-      ),
+      validateJson(readJson('state/audit.schema.json'), readJson(sprint.runDir(), 'attempts', attempt, 'audit.json')),
     ).toEqual([]);
   }
 });

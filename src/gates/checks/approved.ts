@@ -5,7 +5,7 @@ import { readInput } from '../../limits.ts';
 import type { Check } from '../check.ts';
 import { fail, PASS } from '../evidence.ts';
 
-/** The review of work that has no story file. Its word is in the attempt's own folder, so no earlier one can stand for it. */
+/** The review of work that has no story file. The verdict is a file in the attempt's own folder, so an earlier attempt's cannot pass it. */
 export const approved: Check<null> = {
   args: z.null(),
   judge(_, { tmp, mask }) {

@@ -5,10 +5,11 @@ import { readInput } from '../../limits.ts';
 import { UserError } from '../../problem.ts';
 import { fields, listOf, text } from '../../text/fields.ts';
 import { schemaError, validateJson } from '../../text/json-schema.ts';
+import { clip } from '../../text/plain.ts';
 import { readYaml } from '../../text/yaml.ts';
 import type { Check, StepContext } from '../check.ts';
 import { findIds, isPattern, missingIds } from '../covers.ts';
-import { bullets, clip, fail, firstOf, PASS } from '../evidence.ts';
+import { bullets, fail, firstOf, PASS } from '../evidence.ts';
 import { matchFiles, type Stamps, stampFiles, writtenSince } from '../stamps.ts';
 
 type Covers = { file: string; ids: string };
@@ -42,13 +43,13 @@ export const file: Check<Args> = {
   owns: ({ path }, { dir, render }) => matchFiles(dir, render(path)).map((each) => relative(dir, resolve(dir, each))),
 
   note({ path }, context, { earlier, fresh }): Noted {
-    const attempt = stampMatches(context.render(path), context);
+    const attempt = stampMatches(context.render(path), context.dir);
     return { step: fresh || !earlier ? attempt : (earlier as Noted).step, attempt };
   },
 
-  async judge(args, context, noted) {
+  judge(args, context, noted) {
     const pattern = context.render(args.path);
-    const now = stampMatches(pattern, context);
+    const now = stampMatches(pattern, context.dir);
     const { step, attempt } = (noted ?? { step: now, attempt: now }) as Noted;
     if (Object.keys(now).length === 0) return fail(`There is no file ${pattern}.`, 'Write it at exactly that path.');
     if (writtenSince(attempt, now).length === 0) {
@@ -58,16 +59,15 @@ export const file: Check<Args> = {
       );
     }
     // Of a glob's files, all that the step wrote must be right, and not only those of its last attempt.
-    const written = writtenSince(step, now).map((path) => ({ path, content: read(path, context) }));
-    const faults: string[] = [];
-    for (const { path, content } of written) faults.push(...(await contentFaults(path, content, args, context)));
+    const written = writtenSince(step, now).map((path) => ({ path, content: read(path, context.dir) }));
+    const faults = written.flatMap(({ path, content }) => contentFaults(path, content, args, context));
     const contents = written.map(({ content }) => content);
     if (args.covers) faults.push(...coverageFaults(pattern, contents, args.covers, context));
     return faults.length === 0 ? PASS : fail(faults.slice(0, 30).join('\n'), 'Correct this and write the file again.');
   },
 };
 
-async function contentFaults(path: string, content: string, args: Args, context: StepContext): Promise<string[]> {
+function contentFaults(path: string, content: string, args: Args, context: StepContext): string[] {
   if (!content.trim()) return [`${path} is empty.`];
   const lines = content.replaceAll('\r\n', '\n');
   const faults = (args.contains ?? [])
@@ -84,7 +84,7 @@ async function contentFaults(path: string, content: string, args: Args, context:
     const { message } = error as Error;
     return [...faults, error instanceof UserError ? message : `${path} is not valid JSON: ${clip(message, 200)}`];
   }
-  const errors = args.schema ? await validateJson(args.schema, value) : [];
+  const errors = args.schema ? validateJson(args.schema, value) : [];
   if (errors.length > 0) faults.push(`${path} does not fit its schema: ${firstOf(errors)}\n${bullets(errors)}`);
   return faults;
 }
@@ -93,17 +93,17 @@ function coverageFaults(pattern: string, contents: string[], covers: Covers, con
   const source = context.render(covers.file);
   const sources = matchFiles(context.dir, source);
   if (sources.length === 0) return [`There is no file ${source}, whose ids ${pattern} must cover.`];
-  const ids = findIds(sources.map((path) => read(path, context)).join('\n'), covers.ids);
+  const ids = findIds(sources.map((path) => read(path, context.dir)).join('\n'), covers.ids);
   if (ids.length === 0) return [`No id in ${source} matches ${covers.ids}, so there is nothing to cover.`];
   const missing = missingIds(ids, contents);
   if (missing.length === 0) return [];
   return [`${pattern} leaves out ${missing.length} of the ids in ${source}: ${clip(missing.join(', '), 2000)}`];
 }
 
-function stampMatches(pattern: string, { dir }: StepContext): Stamps {
+function stampMatches(pattern: string, dir: string): Stamps {
   return stampFiles(dir, matchFiles(dir, pattern));
 }
 
-function read(path: string, { dir }: StepContext): string {
+function read(path: string, dir: string): string {
   return readInput(resolve(dir, path), 'checked file');
 }

@@ -4,8 +4,9 @@ import { readRetrospective } from '../../bmad/retrospective-record.ts';
 import type { Remark } from '../../core/terms.ts';
 import { readInput } from '../../limits.ts';
 import { splitFrontMatter } from '../../text/front-matter.ts';
+import { clip } from '../../text/plain.ts';
 import type { Check, StepContext } from '../check.ts';
-import { clip, fail, PASS } from '../evidence.ts';
+import { fail, PASS } from '../evidence.ts';
 import { type Stamps, stampFiles, writtenSince } from '../stamps.ts';
 import { trackerOf } from '../story.ts';
 

@@ -2,9 +2,10 @@ import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { readFrontMatter } from '../../bmad/story-file.ts';
 import { readInput } from '../../limits.ts';
+import { clip } from '../../text/plain.ts';
 import type { Status } from '../../tracker/tracker.ts';
 import type { Check, StepContext, Verdict } from '../check.ts';
-import { clip, fail } from '../evidence.ts';
+import { fail } from '../evidence.ts';
 import { matchFiles, type Stamps, stampFiles, writtenSince } from '../stamps.ts';
 import { readStory, trackerOf } from '../story.ts';
 
@@ -42,7 +43,7 @@ export const spec: Check<Goal> = {
     if (GOALS[goal].passes.includes(status))
       return { ok: true, sets: { key: context.story ?? '', status: GOALS[goal].board } };
     if (status === 'blocked') return blocked(path, text ?? '');
-    // A session that was answered and goes on has the result of its halt behind it, so that counts only now.
+    // A session that goes on after an answer still has the result file of its earlier halt, so the spec's status comes first.
     const results = stampResults(context);
     for (const file of writtenSince((noted ?? results) as Stamps, results)) {
       const result = readInput(resolve(context.dir, file), 'story file');

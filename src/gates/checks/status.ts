@@ -9,7 +9,7 @@ export const status: Check<Status> = {
   scopes: ['story', 'epic'],
   reaches: (wanted) => wanted,
 
-  // An earlier attempt's word must not pass this one. A retrospective's line has no status before `done` to go back to.
+  // A status that an earlier attempt set must not pass this one. A retrospective's line has no status before `done` to go back to.
   resets(wanted, context, fresh) {
     const { dir, story } = context;
     const previous = STATUSES[STATUSES.indexOf(wanted) - 1];

@@ -13,12 +13,12 @@ const FORM = '"- met: <criterion>: <evidence>" or "- unmet: <criterion>: <what h
 const NOT_DEFERRABLE =
   'The last review gave "deferred" though no task is left to a person, and that counts as "unmet".';
 
-/** A reviewer has given its word on the acceptance criteria, and has found none unmet. */
+/** A reviewer has given verdicts on the acceptance criteria, and has found none unmet. */
 export const verdicts: Check<null> = {
   args: z.null(),
   scopes: ['story'],
 
-  // Neither the developer's word nor an earlier reviewer's, which was about other code, may pass this review.
+  // Verdicts that the developer wrote must not pass this review, and nor must those of an earlier review of other code.
   resets(_, context, fresh) {
     const { path: file, text } = readStory(context);
     return fresh && text !== undefined ? { file, rewrite: withoutPassingVerdicts } : undefined;

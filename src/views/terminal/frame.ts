@@ -1,9 +1,8 @@
 import { runSpending } from '../../core/budget.ts';
 import { type RunState, stepOf, taskOf } from '../../core/state.ts';
-import { clip } from '../../gates/evidence.ts';
 import { formatDuration } from '../../text/duration.ts';
 import { joined } from '../../text/lists.ts';
-import { oneLine } from '../../text/plain.ts';
+import { clip, oneLine } from '../../text/plain.ts';
 import { clockTime, gist } from '../explain.ts';
 import { formatCost, formatDollars, formatRoughly, formatWeekly } from '../format.ts';
 import type { ViewMoment } from '../moment.ts';

@@ -3,15 +3,16 @@ import type { Options } from 'execa';
 import { execa } from 'execa';
 
 /**
- * Starts a shell that keeps the last line written to it. Its input ends when this process does, even by kill -9, and unless
- * that line is empty it then runs Node with `words`. These are shell text, with the line in `$last` and `args` from `$1` on.
+ * Starts a shell that cleans up after this process, even after kill -9. The shell keeps the last line written to the
+ * returned socket. When this process ends, it runs Node with `nodeArgs`, unless that line is empty. `nodeArgs` is shell
+ * text, in which the line is `$last` and `args` start at `$1`.
  */
-export function awaitLastWord(
-  words: string,
+export function startWatchdog(
+  nodeArgs: string,
   args: string[],
   options: Pick<Options, 'cwd' | 'env' | 'extendEnv'> = {},
 ): Socket | undefined {
-  const script = `last=; while read -r line; do last=$line; done; [ -z "$last" ] || exec "$0" ${words}`;
+  const script = `last=; while read -r line; do last=$line; done; [ -z "$last" ] || exec "$0" ${nodeArgs}`;
   const shell = execa('/bin/sh', ['-c', script, process.execPath, ...args], {
     ...options,
     stdout: 'ignore',
