@@ -157,7 +157,8 @@ export function apply(state: RunState, event: Stamped): void {
 function startAttempt(state: RunState, start: AttemptStart): void {
   const task = taskOf(state, start.task);
   const step = stepOf(task, start.step);
-  const attempt: Attempt = { ...start, startedAt: state.at, startedAfter: state.elapsed, waitedMs: 0 };
+  // With the spread first, V8 gives each such object a shape of its own, which makes a long run slow to read.
+  const attempt: Attempt = { startedAt: state.at, startedAfter: state.elapsed, waitedMs: 0, ...start };
   state.attempts.set(attempt.id, attempt);
   state.running.add(attempt);
   task.attempts.push(attempt.id);

@@ -1,8 +1,7 @@
 import type { RunPlan, StepRule, TaskPlan } from '../core/graph.ts';
-import { agentsFor } from '../core/routes.ts';
+import { agentName, agentsFor } from '../core/routes.ts';
 import type { Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
-import { joined } from '../text/lists.ts';
 import type { Sample } from './history.ts';
 
 /** How far stories differ, as the standard deviation of the logarithm, until a project's own outweigh it. */
@@ -23,7 +22,7 @@ export function expectationsFor(plan: Omit<RunPlan, 'id'>, tasks: TaskPlan[], sa
   const means = new Map<string, Spending>();
   const meanFor = (task: TaskPlan, rule: StepRule): Spending => {
     const [use] = rule.kind === 'agent' ? agentsFor({ plan, settings: plan.settings }, task, rule, 1) : [];
-    const agent = use && joined(':', use.name, use.model);
+    const agent = use && agentName(use);
     const name = JSON.stringify([task.flow, rule.id, agent]);
     if (!means.has(name)) {
       const all = samples.flatMap(({ flow, steps }) => (flow === task.flow && steps.get(rule.id)) || []);

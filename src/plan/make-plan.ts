@@ -59,9 +59,9 @@ export async function makePlan(
       source === declared.source ? [] : { key, source },
     );
     return {
+      needs: [...(needs.get(story.key) ?? [])],
       ...story,
       title: story.title || section?.title || titleInKey(story),
-      needs: [...(needs.get(story.key) ?? [])],
       source: declared.source,
       ...(otherNeeds.length > 0 && { otherNeeds }),
       complexity: entries?.complexity.get(story.key)?.complexity ?? scoreComplexity(textOf(story)),
@@ -101,7 +101,7 @@ function planWholeSprint(open: Story[], asDeclared: DeclaredOf, sources: Inferen
     checkNeeds(open, asDeclared);
     const { declaredOf, toInfer } = planInference(open, asDeclared, sources);
     const needs = planNeeds(open, declaredOf);
-    const stories = open.map((story) => ({ ...story, needs: [...(needs.get(story.key) ?? [])] }));
+    const stories = open.map((story) => ({ needs: [...(needs.get(story.key) ?? [])], ...story }));
     return { stories, wouldInfer: toInfer !== undefined };
   });
 }
