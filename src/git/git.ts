@@ -54,7 +54,6 @@ const OWN_LOCK = /\/(?:refs\/storyloop\/|refs\/heads\/storyloop\/|worktrees\/sto
 const MOST_LOCK_RETRIES = 4;
 /** A filter that has stalled must not hold up the run all night. A first checkout of large files may take a while. */
 const DEADLINE_MS = 30 * 60_000;
-const MOST_OUTPUT_BYTES = 2 ** 30;
 
 export function userEnvironment(): Record<string, string> {
   const entries = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
@@ -101,17 +100,19 @@ async function call(cwd: string, args: string[], options: GitOptions): Promise<G
     extendEnv: false,
     ...(input === undefined ? { stdin: 'ignore' } : { input }),
     detached: true,
-    encoding: 'buffer',
-    maxBuffer: MOST_OUTPUT_BYTES,
-    stripFinalNewline: false,
+    // Execa's own collecting leaves some 100 KB of garbage for each call, and a sprint makes thousands of calls.
+    buffer: false,
     timeout: timeoutMs,
     cancelSignal: signal,
     reject: false,
   });
   // A filter or a signing program that git started would keep the pipes open after git was ended.
   subprocess.once('exit', () => subprocess.killed && subprocess.pid && send(-subprocess.pid, 'SIGTERM'));
-  const { failed, timedOut, shortMessage, stdout, stderr } = await subprocess;
-  const [bytes, complaint] = [Buffer.from(stdout ?? ''), Buffer.from(stderr ?? '')];
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  subprocess.stdout.on('data', (chunk) => stdout.push(chunk));
+  subprocess.stderr.on('data', (chunk) => stderr.push(chunk));
+  const { failed, timedOut, shortMessage } = await subprocess;
+  const [bytes, complaint] = [Buffer.concat(stdout), Buffer.concat(stderr)];
   const late = `It did not finish within ${Math.round(timeoutMs / 1000)} s.`;
   return {
     ok: !failed,
