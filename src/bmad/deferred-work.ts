@@ -1,3 +1,4 @@
+import { groupBy } from '../text/group-by.ts';
 import type { Versions } from '../text/versions.ts';
 import { shareIn, wordsOf } from '../text/words.ts';
 import {
@@ -15,7 +16,6 @@ import {
 } from './deferred-blocks.ts';
 import { isOpen } from './deferred-entries.ts';
 import { mergeEntry } from './deferred-merge.ts';
-import { groupBy } from './group-by.ts';
 import { appendLines, closeRaw, decodeRaw, insertLines, openRaw, type RawFile } from './lines.ts';
 
 /** The share of an entry's words that it must keep to be the same entry. */

@@ -1,8 +1,8 @@
+import { groupBy } from '../text/group-by.ts';
 import { parseReferences, type Reference } from './dependencies-references.ts';
 import { canonicalId } from './epics.ts';
 import { readKey } from './epics-keys.ts';
 import type { Epics } from './epics-read.ts';
-import { groupBy } from './group-by.ts';
 import type { ListedStory } from './listed-story.ts';
 
 export interface Resolved {

@@ -1,6 +1,6 @@
+import { groupBy } from '../text/group-by.ts';
 import { epicOf, type Section } from './epics.ts';
 import { type KeyParts, readKey } from './epics-keys.ts';
-import { groupBy } from './group-by.ts';
 import type { ListedStory } from './listed-story.ts';
 
 type Keyed = [ListedStory, KeyParts];

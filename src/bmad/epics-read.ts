@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readInput } from '../limits.ts';
+import { groupBy } from '../text/group-by.ts';
 import { type EpicsFile, epicOf, parseEpics, type Section } from './epics.ts';
 import { joinSections } from './epics-join.ts';
-import { groupBy } from './group-by.ts';
 import type { ListedStory } from './listed-story.ts';
 
 /** The epics files, joined to the board. */

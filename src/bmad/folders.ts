@@ -1,7 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { UserError } from '../problem.ts';
+import { isFolder } from '../system/read-file.ts';
 
 /** Puts `epic-2` before `epic-10`. Intl.Collator does the same, and takes a third of a Node start to set up. */
 function sortKey(name: string): string {
@@ -31,11 +32,6 @@ export function isArchived(path: string): boolean {
   return /(^|\/)([_.]|\d+[-_])?(archived?|archives|old|backups?|legacy|superseded|deprecated)([-_][^/]*)?\//i.test(
     path,
   );
-}
-
-export function isFolder(projectDir: string, path: string): boolean {
-  const full = join(projectDir, path);
-  return existsSync(full) && statSync(full).isDirectory();
 }
 
 /** The full path of a file that the sprint cannot do without. */

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { CONFIG_FILE } from '../config/defaults.ts';
 import { UserError } from '../problem.ts';
-import { isArchived, isFolder, listMarkdown, projectPath } from './folders.ts';
+import { isFolder } from '../system/read-file.ts';
+import { isArchived, listMarkdown, projectPath } from './folders.ts';
 import type { Layout } from './layout.ts';
 
 /** Documents that have "epic" in their name and only speak of one. */

@@ -7,7 +7,7 @@ import { describeLogin, findLogins } from '../launch/logins.ts';
 import { preflight, type Ready, type RunFlags } from '../launch/preflight.ts';
 import { type Project, readProject } from '../launch/project.ts';
 import { ignoredEnvFiles, noBrowserInSandbox, uncopied } from '../launch/warnings.ts';
-import { isRunnable } from '../plan/standing.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import { collecting, formatProblem, type Problem } from '../problem.ts';
 import { count } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';

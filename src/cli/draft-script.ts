@@ -4,7 +4,7 @@ import { loadConfig } from '../config/load.ts';
 import type { Json } from '../core/terms.ts';
 import { packagePath } from '../installation.ts';
 import { nameFromGoal } from '../loop/drafted.ts';
-import { loadEngineStep } from '../loop/load.ts';
+import { loadEngineStep } from '../loop/engine-steps.ts';
 import { plain, shellWord } from '../text/plain.ts';
 import { checkDraftedScript, freeScriptName, saveScript } from '../workflow/drafted.ts';
 import { print, printJson } from './output.ts';

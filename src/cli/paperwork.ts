@@ -7,7 +7,7 @@ import type { RunPaths } from '../journal/paths.ts';
 import { findOwnRuns } from '../launch/own-runs.ts';
 import { addPaperwork, type PlanningEdit } from '../launch/paperwork.ts';
 import { preflight } from '../launch/preflight.ts';
-import { loadFrame } from '../loop/load.ts';
+import { loadFrame } from '../loop/engine-steps.ts';
 import { UserError } from '../problem.ts';
 import { openTracker } from '../tracker/registry.ts';
 import { controlOwnRun, resumeOwnRun, whyUnfinished } from './own-run.ts';

@@ -13,11 +13,11 @@ import { type LoopFlags, type Project, readProject } from '../launch/project.ts'
 import { draftRunPlan, showOptions } from '../launch/run-plan.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import { planJson } from '../plan/show-json.ts';
 import { planMermaid } from '../plan/show-mermaid.ts';
 import { shortNames } from '../plan/show-parts.ts';
 import { stepsMermaid } from '../plan/show-steps.ts';
-import { isRunnable } from '../plan/standing.ts';
 import { collecting, type Problem, UserError } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { forPerson, print, printJson } from './output.ts';

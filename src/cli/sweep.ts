@@ -15,9 +15,9 @@ import {
 } from '../backlog/sorting.ts';
 import type { DeferredEntry } from '../bmad/deferred-entries.ts';
 import { openQuestion } from '../bmad/deferred-questions.ts';
-import { loadReplaceableStep } from '../loop/load.ts';
+import { loadReplaceableStep } from '../loop/engine-steps.ts';
 import type { PlannedStory } from '../plan/plan.ts';
-import { isOpen } from '../plan/standing.ts';
+import { isOpen } from '../plan/runnable.ts';
 import { today } from '../system/today.ts';
 import { count } from '../text/lists.ts';
 import type { DraftOptions } from './new-stories.ts';

@@ -4,7 +4,7 @@ import { statusOf } from '../git/changes.ts';
 import { resolveCommit, tryGit } from '../git/git.ts';
 import { listRefs, type Repository } from '../git/repository.ts';
 import type { Plan } from '../plan/plan.ts';
-import { isRunnable } from '../plan/standing.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import type { Problem } from '../problem.ts';
 import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';

@@ -6,7 +6,7 @@ import { listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { runNumber } from '../journal/run-number.ts';
 import type { Plan } from '../plan/plan.ts';
-import { isRunnable } from '../plan/standing.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import { type Problem, unlessDamaged } from '../problem.ts';
 import { refreshPull } from '../pull/refresh.ts';
 import { bodyFile } from '../pull/text.ts';

@@ -1,4 +1,3 @@
-import { groupBy } from '../bmad/group-by.ts';
 import type { RunPlan, StepRule, TaskPlan } from '../core/graph.ts';
 import type { Task } from '../core/state.ts';
 import type { Definition } from '../journal/definition.ts';
@@ -8,6 +7,7 @@ import { safeName } from '../journal/paths.ts';
 import { readTakenOut, stepChanges } from '../journal/step-changes.ts';
 import type { Loop } from '../loop/loop.ts';
 import { isBuiltIn, stepNamed } from '../loop/loop.ts';
+import { groupBy } from '../text/group-by.ts';
 import { joined, someOf } from '../text/lists.ts';
 import type { Story } from '../tracker/tracker.ts';
 import { labelOf } from '../views/task-view.ts';

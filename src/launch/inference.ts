@@ -3,12 +3,12 @@ import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { INFER } from '../core/inferred-needs.ts';
 import { agentsFor } from '../core/routes.ts';
 import { inferredNeedsFile } from '../journal/paths.ts';
+import { loadEngineStep } from '../loop/engine-steps.ts';
 import { ruleOf } from '../loop/flows.ts';
-import { loadEngineStep } from '../loop/load.ts';
 import type { Step } from '../loop/loop.ts';
 import { INFERENCE_SCHEMA, needsByOrder } from '../plan/inference.ts';
 import type { Plan } from '../plan/plan.ts';
-import { isRunnable } from '../plan/standing.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import type { Project } from './project.ts';
 import { routingOf } from './run-plan.ts';
 

@@ -1,12 +1,12 @@
-import { groupBy } from '../bmad/group-by.ts';
 import type { Landed } from '../delivery/landings.ts';
 import { branchesWith, landedElsewhere, listLandings } from '../delivery/landings.ts';
 import { fileAt } from '../git/git.ts';
 import { holdsChange } from '../git/holds-change.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';
-import { isFinished, isRunnable } from '../plan/standing.ts';
+import { isFinished, isRunnable } from '../plan/runnable.ts';
 import type { Problem } from '../problem.ts';
+import { groupBy } from '../text/group-by.ts';
 import { someOf } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import type { Tracker } from '../tracker/tracker.ts';

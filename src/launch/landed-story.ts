@@ -5,7 +5,7 @@ import { currentRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { isLocked } from '../lock.ts';
 import { findStory } from '../plan/find-story.ts';
-import { isFinished } from '../plan/standing.ts';
+import { isFinished } from '../plan/runnable.ts';
 import { type Problem, UserError } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import type { Story, Tracker } from '../tracker/tracker.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { PAPERWORK_FLOW, type TaskPlan } from '../core/graph.ts';
 import { digestOf } from '../landing/paperwork.ts';
+import { loadReplaceableStep } from '../loop/engine-steps.ts';
 import { ruleOf } from '../loop/flows.ts';
-import { loadReplaceableStep } from '../loop/load.ts';
 import type { Step } from '../loop/loop.ts';
 import { defaultStep } from '../loop/step-file.ts';
 import type { Problem } from '../problem.ts';

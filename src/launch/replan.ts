@@ -1,12 +1,12 @@
-import { groupBy } from '../bmad/group-by.ts';
 import type { Replan } from '../controller/board/changes.ts';
 import type { Definition } from '../journal/definition.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
+import { isOpen } from '../plan/runnable.ts';
 import { epicName, select } from '../plan/selection.ts';
-import { isOpen } from '../plan/standing.ts';
 import { storyTexts } from '../plan/story-text.ts';
 import { unlessDamaged } from '../problem.ts';
+import { groupBy } from '../text/group-by.ts';
 import type { Sprint } from '../tracker/tracker.ts';
 import { inferenceFile } from './inference.ts';
 import { withEntryStatuses } from './run-plan.ts';

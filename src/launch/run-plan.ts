@@ -3,8 +3,8 @@ import { agentName, agentsFor, type Routing } from '../core/routes.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { flowsOf } from '../loop/flows.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';
+import { isRunnable } from '../plan/runnable.ts';
 import type { ShowOptions } from '../plan/show-parts.ts';
-import { isRunnable } from '../plan/standing.ts';
 import type { Project } from './project.ts';
 import { tasksOf } from './tasks.ts';
 

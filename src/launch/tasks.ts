@@ -1,9 +1,9 @@
-import { groupBy } from '../bmad/group-by.ts';
 import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { gateHas, type Loop, type Stage } from '../loop/loop.ts';
 import type { Plan, PlannedEpic, PlannedStory } from '../plan/plan.ts';
-import { isOpen, isRunnable } from '../plan/standing.ts';
+import { isOpen, isRunnable } from '../plan/runnable.ts';
+import { groupBy } from '../text/group-by.ts';
 import { shellWord } from '../text/plain.ts';
 import { MEND_TASK } from '../verify/mend.ts';
 

@@ -6,7 +6,7 @@ import { readJournal } from '../journal/read.ts';
 import { loadUndoLoop } from '../loop/load.ts';
 import { makePlan } from '../plan/make-plan.ts';
 import type { PlannedStory } from '../plan/plan.ts';
-import { isFinished } from '../plan/standing.ts';
+import { isFinished } from '../plan/runnable.ts';
 import { UserError, unlessDamaged } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import { withChanges } from './change-run.ts';

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { packagePath } from '../installation.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { isFolder } from '../system/read-file.ts';
 import { didYouMean } from '../text/suggest.ts';
 import type { TrackerKind } from '../tracker/tracker.ts';
 import { BUILT_IN_LOOPS, makesALoop } from './skills.ts';
@@ -60,7 +61,7 @@ export function setLayers(projectDir: string, set: StepSet | 'undo'): [Folder, F
 export function findLoopFolder(projectDir: string, name: string): Folder {
   const loops = resolve(projectDir, PROJECT_LOOPS);
   const named = /^[^./][^/]*$/.test(name) ? [join(loops, name)] : [];
-  const path = [...named, resolve(name), resolve(projectDir, name)].find(isFolder);
+  const path = [...named, resolve(name), resolve(projectDir, name)].find((each) => isFolder(each));
   if (path && name) return userFolder(projectDir, path);
   const known = [...BUILT_IN_LOOPS, ...(isFolder(loops) ? readdirSync(loops) : [])];
   throw new UserError({
@@ -103,8 +104,4 @@ function stepFileNames(dir: string): string[] {
     .filter((name) => /\.md$/i.test(name) && !/^(\.|_|readme\.)/i.test(name))
     .filter((name) => !LONE_STEPS.some((id) => name === `${id}.md`))
     .sort();
-}
-
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }

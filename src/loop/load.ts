@@ -1,22 +1,17 @@
-import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { readInput } from '../limits.ts';
+import { basename } from 'node:path';
 import { type Problem, UserError } from '../problem.ts';
 import { trackerKind } from '../tracker/registry.ts';
 import { ancestorsOf } from './ancestors.ts';
 import { checkStep } from './check-step.ts';
+import { loadFrame, readTriage } from './engine-steps.ts';
 import type { StepSet } from './folders.ts';
 import {
-  builtInFolder,
   builtInLayers,
   type Folder,
   findLoopFolder,
   listSteps,
   PROJECT_STEPS,
-  type StepSource,
   setLayers,
-  sourceIn,
-  TRIAGE_FILE,
   userFolder,
 } from './folders.ts';
 import { linkSteps, type Report } from './graph.ts';
@@ -62,44 +57,12 @@ export function loadLoop(projectDir: string, options: { loop?: string; tracker?:
 export function loadUndoLoop(projectDir: string): Loop {
   const problems: Problem[] = [];
   const skills = findSkills(projectDir);
-  const drafts = listSteps(setLayers(projectDir, 'undo'), problems).map((source) => readStepFile(source, problems));
+  const drafts = readSetFiles(projectDir, 'undo', problems);
   const steps = assemble(drafts, 'undo', skills, problems, ['change']);
   for (const { file } of steps.filter(({ scope }) => scope !== 'run'))
     problems.push({ file, message: 'A step of undo belongs to no story or epic.', fix: 'Give it "scope: run".' });
   if (problems.length > 0) throw new UserError(problems);
   return { name: 'undo', steps, frame: loadFrame(), skills };
-}
-
-/** A step that storyloop runs by itself, outside any loop. Its templates may also name `input`. */
-export function loadEngineStep(name: string): Step {
-  const problems: Problem[] = [];
-  const step = readLoneStep(sourceIn(builtInFolder('engine'), `${name}.md`, name), problems);
-  if (problems.length > 0) throw new UserError(problems);
-  return step;
-}
-
-/** The project's own version of an engine step if it has one, and otherwise the built-in step. */
-export function loadReplaceableStep(projectDir: string, name: string): Step {
-  const [ours, folder] = [loadEngineStep(name), userFolder(projectDir, PROJECT_STEPS)];
-  const source = sourceIn(folder, `${name}.md`, name);
-  if (!existsSync(source.path)) return ours;
-  const problems: Problem[] = [];
-  const step = readLoneStep(source, problems);
-  if (problems.length === 0 && (step.scope !== ours.scope || step.access !== ours.access || step.kind !== ours.kind)) {
-    problems.push({
-      file: step.file,
-      message: `The ${name} step must be a prompt with "scope: ${ours.scope}" and "access: ${ours.access}".`,
-      fix: `Keep the front matter that "storyloop eject ${name}" writes, and change the prompt.`,
-    });
-  }
-  if (problems.length > 0) throw new UserError(problems);
-  // The form of its result is for storyloop to say, whoever has written the prompt.
-  return { ...step, givesText: ours.givesText };
-}
-
-/** The template that wraps every prompt. */
-export function loadFrame(): string {
-  return readInput(join(builtInFolder('engine').path, 'frame.md'), 'step file');
 }
 
 function checkCount(count: number, { label: file }: Folder, problems: Problem[]): void {
@@ -155,7 +118,7 @@ function readStepSet(
   loop: Pick<Loop, 'steps' | 'skills'>,
   problems: Problem[],
 ): Step[] {
-  const drafts = listSteps(setLayers(projectDir, set), problems).map((source) => readStepFile(source, problems));
+  const drafts = readSetFiles(projectDir, set, problems);
   const steps = assemble(drafts, set, loop.skills, problems);
   for (const { file } of steps.filter(({ scope }) => scope !== 'run'))
     problems.push({ file, message: `A step of --${set} belongs to no story or epic.`, fix: 'Give it "scope: run".' });
@@ -168,29 +131,6 @@ function readStepSet(
   return steps;
 }
 
-function readTriage(folders: Folder[], steps: Step[], problems: Problem[]): Step {
-  const folder = folders.find(({ path }) => existsSync(join(path, TRIAGE_FILE))) ?? builtInFolder('engine');
-  const triage = readLoneStep(sourceIn(folder, TRIAGE_FILE, 'triage'), problems);
-  if (triage.kind !== 'agent' || triage.access !== 'read' || !triage.output || triage.scope !== 'story') {
-    problems.push({
-      file: triage.file,
-      message: 'Triage must be a prompt in story scope, with "access: read" and an "output".',
-      fix: 'Keep the front matter of the built-in triage step, and change only its prompt.',
-    });
-  }
-  for (const { file } of steps.filter(({ id }) => id === triage.id)) {
-    problems.push({
-      file,
-      message: 'In a loop with story steps, the id "triage" belongs to the step that judges a stuck story.',
-      fix: `Rename the file. To replace that step, name it ${TRIAGE_FILE}, with no number.`,
-    });
-  }
-  return triage;
-}
-
-function readLoneStep(source: StepSource, problems: Problem[]): Step {
-  const draft = readStepFile(source, problems);
-  const { scope } = draft.step;
-  problems.push(...checkStep(draft, { scope, ancestors: [], extra: ['input'] }));
-  return { ...draft.step, stage: scope === 'story' ? scope : `${scope}-start` };
+function readSetFiles(projectDir: string, set: StepSet | 'undo', problems: Problem[]): Draft[] {
+  return listSteps(setLayers(projectDir, set), problems).map((source) => readStepFile(source, problems));
 }

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { isFolder } from '../bmad/folders.ts';
 import { findInstall, VERSION_4_FOLDER } from '../bmad/install.ts';
 import { readInput } from '../limits.ts';
 import { unlessDamaged } from '../problem.ts';
+import { isFolder } from '../system/read-file.ts';
 
 /** BMAD 4 has a task and an agent where later versions have workflows. */
 const VERSION_4_FILES = { create_story: 'tasks/create-next-story.md', dev_story: 'agents/dev.md' };

@@ -1,5 +1,5 @@
-import { groupBy } from '../bmad/group-by.ts';
 import type { TaskPlan } from '../core/graph.ts';
+import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 import type { PageTask } from './model.ts';
 

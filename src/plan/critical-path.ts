@@ -1,7 +1,7 @@
 import { dependentsIn, pathLengths } from '../core/graph.ts';
 import type { Story } from '../tracker/tracker.ts';
 import { closure, type Graph } from './graph.ts';
-import { isOpen, isRunnable } from './standing.ts';
+import { isOpen, isRunnable } from './runnable.ts';
 
 type Needs = { stories: (Story & { needs: string[] })[] };
 

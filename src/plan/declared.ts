@@ -4,7 +4,7 @@ import { UserError } from '../problem.ts';
 import type { Story } from '../tracker/tracker.ts';
 import { PLAN_FILE, type Source } from './plan.ts';
 import type { PlanEntries } from './plan-file.ts';
-import { isOpen } from './standing.ts';
+import { isOpen } from './runnable.ts';
 
 export interface Declared {
   /** Each need, with the line that declares it. Without dropped stories, which nobody waits for. */

@@ -5,7 +5,7 @@ import { didYouMean } from '../text/suggest.ts';
 import { COMPLEXITIES } from './complexity.ts';
 import { describeCycle, findCycles } from './graph.ts';
 import type { Plan, PlannedStory } from './plan.ts';
-import { isRunnable } from './standing.ts';
+import { isRunnable } from './runnable.ts';
 
 export interface Inference {
   stories: { key: string; complexity: Complexity; needs: { key: string; evidence: string }[] }[];

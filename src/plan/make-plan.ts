@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { titleInKey } from '../bmad/epics-keys.ts';
 import { type Epics, readEpics } from '../bmad/epics-read.ts';
-import { groupBy } from '../bmad/group-by.ts';
 import { unlessDamaged } from '../problem.ts';
+import { groupBy } from '../text/group-by.ts';
 import type { Sprint, Story, Tracker } from '../tracker/tracker.ts';
 import { scoreComplexity } from './complexity.ts';
 import type { DeclaredOf } from './declared.ts';
@@ -14,13 +14,10 @@ import { PLAN_FILE, type Plan, type PlannedEpic, type PlannedStory } from './pla
 import { readPlanFile } from './plan-file.ts';
 import type { InferenceSources } from './plan-inference.ts';
 import { planInference } from './plan-inference.ts';
+import { isOpen } from './runnable.ts';
 import { select } from './selection.ts';
 import { broughtAlong, leftOut, passedOver, withoutText } from './selection-notices.ts';
-import { isOpen } from './standing.ts';
 import { nextStory } from './start.ts';
-
-export { findStory } from './find-story.ts';
-export { storyTexts } from './story-text.ts';
 
 export interface PlanOptions {
   /** Keys that count as done although the board does not say so yet. The plan's stories show them as `done`. */

@@ -5,7 +5,7 @@ import type { Story } from '../tracker/tracker.ts';
 import { followBoardOrder } from './board-order.ts';
 import type { DeclaredOf } from './declared.ts';
 import { closure, describeCycle, findCycles, type Graph } from './graph.ts';
-import { isFinished, isOpen, isRunnable } from './standing.ts';
+import { isFinished, isOpen, isRunnable } from './runnable.ts';
 
 /** These stories and the open ones that they need, in board order. `board` has every story, by key. */
 export function withPrerequisites(

@@ -7,7 +7,7 @@ import { fingerprint } from './fingerprint.ts';
 import { describeCycle, findCycles } from './graph.ts';
 import { PLAN_FILE, type PlannedStory } from './plan.ts';
 import type { PlanEntries } from './plan-file.ts';
-import { isOpen, isRunnable } from './standing.ts';
+import { isOpen, isRunnable } from './runnable.ts';
 
 interface Facts {
   sprint: Sprint;

@@ -7,7 +7,7 @@ import type { DeclaredOf } from './declared.ts';
 import { fingerprint } from './fingerprint.ts';
 import type { Description, Plan } from './plan.ts';
 import { withRememberedNeeds } from './remembered-needs.ts';
-import { isRunnable } from './standing.ts';
+import { isRunnable } from './runnable.ts';
 
 /** An answer for more stories than this would not fit in one reply of a model. */
 const MOST_STORIES = 300;

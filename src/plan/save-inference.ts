@@ -5,7 +5,7 @@ import { oneLine } from '../text/plain.ts';
 import type { Inference } from './inference.ts';
 import { PLAN_FILE, type Plan } from './plan.ts';
 import { inferenceRecord, readPlanFile, textOf } from './plan-file.ts';
-import { isRunnable } from './standing.ts';
+import { isRunnable } from './runnable.ts';
 import { storyTexts } from './story-text.ts';
 
 const HEADER = ` What each story needs before it can start. Written by \`storyloop plan --infer\`, and yours to edit.

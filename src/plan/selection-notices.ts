@@ -5,8 +5,8 @@ import { count } from '../text/lists.ts';
 import { shellWord } from '../text/plain.ts';
 import type { Epic, Story } from '../tracker/tracker.ts';
 import { someKeys } from './notices.ts';
+import { isRunnable } from './runnable.ts';
 import { epicName } from './selection.ts';
-import { isRunnable } from './standing.ts';
 
 /** Where storyloop chose the epic, the stories that could run and are not selected: those of earlier epics, and the rest. */
 export function leftOut(

@@ -1,7 +1,7 @@
 import { forecast } from './critical-path.ts';
 import type { Plan } from './plan.ts';
+import { isRunnable } from './runnable.ts';
 import type { ShowOptions } from './show-parts.ts';
-import { isRunnable } from './standing.ts';
 
 /** The document of `plan --json`, to be stringified. */
 export function planJson(plan: Plan, { jobs, ahead = false, agents }: ShowOptions): object {

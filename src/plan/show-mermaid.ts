@@ -1,9 +1,9 @@
-import { groupBy } from '../bmad/group-by.ts';
+import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 import { forecast } from './critical-path.ts';
 import type { Plan } from './plan.ts';
+import { isOpen, isRunnable } from './runnable.ts';
 import { shortNames } from './show-parts.ts';
-import { isOpen, isRunnable } from './standing.ts';
 
 /** The open stories by epic. An arrow leads from a need to its dependent, and is dotted for mere board order. */
 export function planMermaid(plan: Plan): string {

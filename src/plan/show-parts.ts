@@ -1,4 +1,4 @@
-import { groupBy } from '../bmad/group-by.ts';
+import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 import type { Plan, PlannedStory } from './plan.ts';
 

@@ -1,5 +1,5 @@
-import { groupBy } from '../bmad/group-by.ts';
 import type { Stage, Step } from '../loop/loop.ts';
+import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 
 /** A step as a plan shows it. */

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
-import { groupBy } from '../bmad/group-by.ts';
 import { formatProblem } from '../problem.ts';
+import { groupBy } from '../text/group-by.ts';
 import { someOf } from '../text/lists.ts';
 import { oneLine, plain } from '../text/plain.ts';
 import { cut, widthOf } from '../text/width.ts';
 import { forecast } from './critical-path.ts';
 import type { Plan, PlannedEpic, PlannedStory } from './plan.ts';
+import { isFinished, isOpen, isRunnable } from './runnable.ts';
 import { type ShowOptions, type StepAgents, shortNames } from './show-parts.ts';
-import { isFinished, isOpen, isRunnable } from './standing.ts';
 import { laterEpicsText } from './whole-sprint.ts';
 
 const TITLE_WIDTH = 40;

@@ -1,9 +1,9 @@
-import { groupBy } from '../bmad/group-by.ts';
+import { groupBy } from '../text/group-by.ts';
 import { isDoneOrUnderWay } from '../tracker/status.ts';
 import type { Story } from '../tracker/tracker.ts';
 import type { DeclaredOf } from './declared.ts';
 import { planNeeds, withPrerequisites } from './needs.ts';
-import { isOpen, isRunnable } from './standing.ts';
+import { isOpen, isRunnable } from './runnable.ts';
 
 /** BMAD's own order of urgency. */
 const URGENCY = ['in-progress', 'review', 'ready-for-dev', 'backlog'];

@@ -1,6 +1,6 @@
 import type { Section } from '../bmad/epics.ts';
 import { readEpicsFile } from '../bmad/epics-read.ts';
-import { groupBy } from '../bmad/group-by.ts';
+import { groupBy } from '../text/group-by.ts';
 import type { PlannedStory } from './plan.ts';
 
 /** By key, what the epics in `dir` say of each story now, else its description on the board, else nothing. */

@@ -1,7 +1,7 @@
-import { groupBy } from '../bmad/group-by.ts';
+import { groupBy } from '../text/group-by.ts';
 import { forecast } from './critical-path.ts';
 import type { Plan } from './plan.ts';
-import { isRunnable } from './standing.ts';
+import { isRunnable } from './runnable.ts';
 
 /** A smaller speed-up than this is not worth telling the user about. */
 const MUCH_FASTER = 1.25;

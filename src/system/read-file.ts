@@ -1,4 +1,5 @@
-import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
 
 // These are kept apart from write-file.ts, which imports a library that the runner does not need.
 
@@ -33,4 +34,10 @@ export function readRecord<Value>(file: string): Value | undefined {
 /** The names in a folder. There are none if it is missing, or is a file or a link. */
 export function namesIn(folder: string): string[] {
   return lstatIfPresent(folder)?.isDirectory() ? readdirSync(folder) : [];
+}
+
+/** Whether the path that these parts make leads to a folder. */
+export function isFolder(...parts: string[]): boolean {
+  const path = join(...parts);
+  return existsSync(path) && statSync(path).isDirectory();
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { groupBy } from '../bmad/group-by.ts';
 import { readInput } from '../limits.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { groupBy } from '../text/group-by.ts';
 import { someOf } from '../text/lists.ts';
 import { knownStatus, readStoryStatus } from './status.ts';
 import type { Story, Tracker } from './tracker.ts';

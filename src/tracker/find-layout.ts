@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
-import { isFolder, projectPath } from '../bmad/folders.ts';
+import { projectPath } from '../bmad/folders.ts';
 import { type Configured, findInstall, OUTPUT, readConfigured } from '../bmad/install.ts';
 import type { Layout } from '../bmad/layout.ts';
 import { findEpicsFiles, namedEpicsFiles } from '../bmad/planning-files.ts';
 import { CONFIG_FILE } from '../config/defaults.ts';
 import { UserError } from '../problem.ts';
+import { isFolder } from '../system/read-file.ts';
 import { findStrayBoards, hasUsualBoard, newBoardPath, noBoard } from './board/find.ts';
 import { TRACKERS, trackerKind, USUAL_TRACKER } from './registry.ts';
 import type { SprintSettings } from './tracker.ts';

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { scoreComplexity } from '../../src/plan/complexity.ts';
-import { findStory, storyTexts } from '../../src/plan/make-plan.ts';
+import { findStory } from '../../src/plan/find-story.ts';
+import { storyTexts } from '../../src/plan/story-text.ts';
 import { epics, fixture, keysOf, needsOf, noticesOf, project } from './project.ts';
 
 describe('selection', () => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { forecast } from '../../src/plan/critical-path.ts';
 import { closure, findCycles } from '../../src/plan/graph.ts';
 import { planNeeds } from '../../src/plan/needs.ts';
-import { isRunnable } from '../../src/plan/standing.ts';
+import { isRunnable } from '../../src/plan/runnable.ts';
 
 /** Needs point to lower ranks, so they have no cycle but run both ways along the board. */
 const sprints = fc

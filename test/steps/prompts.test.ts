@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { loadEngineStep, loadFrame, loadLoop } from '../../src/loop/load.ts';
+import { loadEngineStep, loadFrame } from '../../src/loop/engine-steps.ts';
+import { loadLoop } from '../../src/loop/load.ts';
 import { holds, render } from '../../src/loop/render.ts';
 
 const project = mkdtempSync(join(tmpdir(), 'prompts-'));

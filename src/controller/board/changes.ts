@@ -5,7 +5,7 @@ import { hasWork, isWithdrawn } from '../../core/revisions.ts';
 import type { RunState, Task } from '../../core/state.ts';
 import { stepsWith, taskOf } from '../../core/state.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
-import { isOpen, isRunnable } from '../../plan/standing.ts';
+import { isOpen, isRunnable } from '../../plan/runnable.ts';
 import { shellWord } from '../../text/plain.ts';
 import type { Sprint, Story, Tracker } from '../../tracker/tracker.ts';
 import type { Replanned } from './needs.ts';

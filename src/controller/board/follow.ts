@@ -5,7 +5,7 @@ import type { Engine, RunFacts } from '../../attempt/engine.ts';
 import type { RunState } from '../../core/state.ts';
 import { resolveCommit } from '../../git/git.ts';
 import { noticeOnce } from '../../journal/write.ts';
-import { isOpen, isRunnable } from '../../plan/standing.ts';
+import { isOpen, isRunnable } from '../../plan/runnable.ts';
 import { readIfPresent, statIfPresent } from '../../system/read-file.ts';
 import { shellWord } from '../../text/plain.ts';
 import type { Sprint, Tracker } from '../../tracker/tracker.ts';

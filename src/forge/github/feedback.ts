@@ -1,4 +1,4 @@
-import { groupBy } from '../../bmad/group-by.ts';
+import { groupBy } from '../../text/group-by.ts';
 import { plain } from '../../text/plain.ts';
 import type { Comment, Feedback, Inbox, UntrustedComment } from '../forge.ts';
 import { openAuthors } from './authors.ts';

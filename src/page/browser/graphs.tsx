@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { groupBy } from '../../bmad/group-by.ts';
 import { formatDuration } from '../../text/duration.ts';
+import { groupBy } from '../../text/group-by.ts';
 import { capital, formatCost } from '../../views/format.ts';
 import type { Cost } from '../../views/ledger.ts';
 import type { PageTask, Snapshot } from '../model.ts';

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { isArchived, isFolder, projectPath } from '../../bmad/folders.ts';
+import { isArchived, projectPath } from '../../bmad/folders.ts';
 import { type Configured, OUTPUT, PLANNING, STORIES } from '../../bmad/install.ts';
 import type { Layout } from '../../bmad/layout.ts';
 import { findEpicsFiles } from '../../bmad/planning-files.ts';
 import { CONFIG_FILE } from '../../config/defaults.ts';
 import { readInputBytes } from '../../limits.ts';
 import { UserError } from '../../problem.ts';
+import { isFolder } from '../../system/read-file.ts';
 import { shellWord } from '../../text/plain.ts';
 import { storyLocation } from './story-files.ts';
 

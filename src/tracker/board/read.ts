@@ -1,4 +1,4 @@
-import { groupBy } from '../../bmad/group-by.ts';
+import { groupBy } from '../../text/group-by.ts';
 import { isDropped, normaliseStatus } from '../status.ts';
 import type { Epic, Sprint, Story } from '../tracker.ts';
 import { type Entry, lacksStatus, unsupported } from './entry.ts';

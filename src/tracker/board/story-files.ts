@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { topFields } from '../../bmad/fields.ts';
-import { isArchived, isFolder, listMarkdown, projectPath } from '../../bmad/folders.ts';
-import { groupBy } from '../../bmad/group-by.ts';
+import { isArchived, listMarkdown, projectPath } from '../../bmad/folders.ts';
 import type { ListedStory } from '../../bmad/listed-story.ts';
+import { isFolder } from '../../system/read-file.ts';
+import { groupBy } from '../../text/group-by.ts';
 
 /** Folders and words that mark a document about a story, rather than the story. */
 const RELATED_FOLDER =

@@ -1,8 +1,8 @@
 import { join, posix } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { isFolder } from '../../bmad/folders.ts';
 import { type Configured, OUTPUT, STORIES } from '../../bmad/install.ts';
 import type { Layout } from '../../bmad/layout.ts';
+import { isFolder } from '../../system/read-file.ts';
 
 export const STORY_LIST = 'stories.yaml';
 
