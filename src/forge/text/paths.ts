@@ -20,8 +20,9 @@ export function withoutMachinePaths(text: string, roots: readonly string[]): str
 
 function rename(text: string, folder: string, name: string): string {
   const path = folder.replace(/\/+$/, '');
-  if (path === '') return text;
-  const forms = [path, pathToFileURL(path).pathname].map((form) => form.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const spellings = path === '' ? [] : [path, pathToFileURL(path).pathname];
+  if (!spellings.some((spelling) => text.includes(spelling))) return text;
+  const forms = spellings.map((form) => form.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   const whole = `(?:${forms.join('|')})(?!\\.?[\\p{L}\\p{N}_-])`;
   const renamed = text.replace(new RegExp(`${START}${whole}(/(?=${NAME}))?`, 'gu'), (_, slash = '') =>
     slash && name === '.' ? '' : name + slash,
