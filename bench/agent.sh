@@ -25,7 +25,8 @@ case $step in
     ;;
   dev)
     echo "$story" >"src/$story.txt"
-    printf '# Story %s\n\n- [x] Write it\n' "$story" >"$STORYLOOP_STORY_FILE"
+    text=$(<"$STORYLOOP_STORY_FILE")
+    echo "${text//- \[ \]/- [x]}" >"$STORYLOOP_STORY_FILE"
     set_status review
     ;;
   review)

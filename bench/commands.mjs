@@ -20,7 +20,7 @@ async function inNodeStarts(measure, unitSamples) {
   return ms / median([before, after]);
 }
 
-const repeat = (measure, times = REPEATS) => sample(() => inNodeStarts(measure, 3), times);
+export const repeat = (measure, times = REPEATS) => sample(() => inNodeStarts(measure, 3), times);
 
 const timeOf = (project, args, code) => repeat(async () => (await project.cli(args, code)).ms);
 
@@ -141,7 +141,7 @@ async function* longJournal(project) {
 
 const TWELVE_FILES = 'for n in 1 2 3 4 5 6 7 8 9 10 11; do echo "$story" >>"lib/$n/$n.txt"; done';
 
-function manyFiles(count) {
+export function manyFiles(count) {
   return Object.fromEntries(
     Array.from({ length: count }, (_, at) => [`lib/${at % 400}/${at}.txt`, `file ${at}\n`.repeat(20)]),
   );

@@ -19,7 +19,7 @@ function processes() {
 }
 
 /** Runs storyloop, and returns the most megabytes that the controller and any one runner had. */
-async function peaks(project, args) {
+export async function peaks(project, args) {
   const running = project.start(...args);
   const most = { controller: 0, runner: 0 };
   for (let ended = false; !ended; ended = await Promise.race([running, sleep(250, false)])) {
@@ -32,7 +32,6 @@ async function peaks(project, args) {
     }
   }
   const { code, stdout, stderr } = await running;
-  project.remove();
   if (code !== 0) throw new Error(`storyloop exited ${code}:\n${stdout}${stderr}`);
   return most;
 }
@@ -51,12 +50,11 @@ export async function measureFootprint(report) {
   await running;
   waiting.remove();
 
-  const many = await peaks(sprintProject(numbered(500, () => ({ needs: [] }))), ['run', 'all']);
-  report('Controller, through 500 stories', `${many.controller.toFixed(0)} MB`, '250 MB');
   const flood =
     'yes "a line of output that is about as long as those of a build or of a test run" | head -c 1000000000';
-  const loud = await peaks(sprintProject(numbered(1), { scripts: { dev: flood } }), ['run']);
+  const flooded = sprintProject(numbered(1), { scripts: { dev: flood } });
+  const loud = await peaks(flooded, ['run']).finally(flooded.remove);
   report('Controller, through an agent that prints 1 GB', `${loud.controller.toFixed(0)} MB`, '250 MB');
-  report('Any one runner, through 500 stories', `${many.runner.toFixed(0)} MB`, '');
+
   report('Runner of an agent that prints 1 GB', `${loud.runner.toFixed(0)} MB`, '');
 }

@@ -32,6 +32,13 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+export function writeFiles(dir, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), content);
+  }
+}
+
 /** A scratch git repository, in an environment built from nothing. */
 export function scratchRepository(files) {
   const root = mkdtempSync(join(tmpdir(), 'sl-bench-'));
@@ -39,10 +46,7 @@ export function scratchRepository(files) {
   const env = { PATH: process.env.PATH, HOME: root, TMUX_TMPDIR: root, LC_ALL: 'C.UTF-8' };
   const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8', maxBuffer: 1 << 26 }).trim();
   mkdirSync(data);
-  for (const [path, content] of Object.entries(files(data))) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), content);
-  }
+  writeFiles(dir, files(data));
   git('init', '-q', '--initial-branch=main');
   git('config', 'user.name', 'Bench');
   git('config', 'user.email', 'bench@example.com');

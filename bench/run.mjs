@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
 import { bareNodeStart, measureCommands } from './commands.mjs';
 import { measureFootprint } from './footprint.mjs';
+import { measureProject } from './large.mjs';
 import { middleSprints } from './middle.mjs';
 import { measurePage } from './page.mjs';
 import { drawSprints, sum } from './profile.mjs';
@@ -64,6 +65,16 @@ const PARTS = {
   async footprint() {
     header('What', 'Measured', 'Ceiling');
     await measureFootprint(row);
+  },
+  async large() {
+    const small = await measureProject({ stories: 10, files: 100 });
+    const large = await measureProject({ stories: 500, files: 20_000 });
+    header('Node starts', '10 stories, 100 files', '500 stories, 20,000 files');
+    for (const [name, cost] of small.nodeStarts) row(name, cost.toFixed(0), large.nodeStarts.get(name).toFixed(0));
+    const { controller, runner } = large.megabytes;
+    console.log(
+      `\nThrough 500 stories the controller had ${controller.toFixed(0)} MB, and a runner ${runner.toFixed(0)} MB.`,
+    );
   },
   page: async () => console.log(await measurePage()),
   workflow: async () => console.log(JSON.stringify(await measureWorkflow())),
