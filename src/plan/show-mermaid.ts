@@ -14,10 +14,10 @@ export function planMermaid(plan: Plan): string {
   const lines = ['flowchart TD'];
   for (const [index, { id, title }] of plan.epics.entries()) {
     if (!members.has(id)) continue;
-    lines.push(`  subgraph e${index}[${label(title)}]`);
+    lines.push(`  subgraph e${index}[${mermaidLabel(title)}]`);
     for (const story of members.get(id) ?? []) {
       const status = isRunnable(story) ? '' : ' (will not run)';
-      lines.push(`    ${ids.get(story.key)}[${label(`${nameOf(story.key)} ${story.title}${status}`)}]`);
+      lines.push(`    ${ids.get(story.key)}[${mermaidLabel(`${nameOf(story.key)} ${story.title}${status}`)}]`);
     }
     lines.push('  end');
   }
@@ -31,6 +31,6 @@ export function planMermaid(plan: Plan): string {
 }
 
 /** Mermaid reads HTML, Markdown and directives inside a label, so all but harmless punctuation becomes an entity. */
-function label(text: string): string {
+export function mermaidLabel(text: string): string {
   return `"${oneLine(text).replace(/[!"#$%&*:;<>[\\\]_`{|}~]/g, (mark) => `#${mark.charCodeAt(0)};`)}"`;
 }

@@ -1,6 +1,7 @@
 import type { Stage, Step } from '../loop/loop.ts';
 import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
+import { mermaidLabel } from './show-mermaid.ts';
 
 /** A step as a plan shows it. */
 export interface OutlinedStep extends Pick<Step, 'id' | 'kind' | 'stage' | 'access' | 'run' | 'when' | 'repair'> {
@@ -39,12 +40,11 @@ export function stepsText(loop: string, steps: OutlinedStep[]): string {
 /** Lines of a Mermaid flowchart. An arrow leads from a need to its dependent. */
 export function stepsMermaid(loop: string, steps: OutlinedStep[]): string {
   const node = (id: string): string => `t${steps.findIndex((step) => step.id === id)}`;
-  const label = (text: string): string => `"${text.replace(/[^\p{L}\p{N}(),.:_-]+/gu, ' ').trim()}"`;
   const by = (step: OutlinedStep): string => (step.kind === 'command' ? 'command' : doer(step));
   return [
     ...sections(loop, steps).flatMap(([heading, own], index) => [
-      `  subgraph g${index}[${label(heading)}]`,
-      ...own.map((step) => `    ${node(step.id)}[${label(by(step) ? `${step.id} (${by(step)})` : step.id)}]`),
+      `  subgraph g${index}[${mermaidLabel(heading)}]`,
+      ...own.map((step) => `    ${node(step.id)}[${mermaidLabel(by(step) ? `${step.id} (${by(step)})` : step.id)}]`),
       '  end',
     ]),
     ...steps.flatMap(({ id, needs }) => needs.map((need) => `  ${node(need)} --> ${node(id)}`)),

@@ -25,9 +25,10 @@ export function findSecrets(
   for (const path of new Set([...named, ...files.filter((each) => isEnvFile(each) || AGENT_SETTINGS.test(each))])) {
     const size = statIfPresent(fileOf(path))?.size ?? 0;
     const content = size <= LARGEST_SEARCHED ? readIfPresent(fileOf(path)) : undefined;
-    if (!content || content.includes(0)) continue;
+    if (!content || (content.includes(0) && !isEnvFile(path))) continue;
     const isSettings = isEnvFile(path) || (size <= LARGEST_SETTINGS && !SOURCE_OR_PROSE.test(path));
-    (isSettings ? settings : others).push(content.toString());
+    // Windows' tools save an env file as UTF-16, whose ASCII is left once the zeros and the byte order mark are gone.
+    (isSettings ? settings : others).push(content.toString().replace(/[\0\uFFFD]/g, ''));
   }
   return new Map([...namedSecrets({ ...withheldVariables(), ...env }, settings, others), ...withheldSecrets()]);
 }

@@ -67,7 +67,7 @@ test('a loop of run steps is shown as its graph, with who does each step', async
     'subgraph g0["Loop mine"]',
     't0["look (puppet)"]',
     't1["build (command)"]',
-    't2["write (understudy:big, else puppet)"]',
+    't2["write (understudy#58;big, else puppet)"]',
     't3["ok (asks you)"]',
     'end',
     't0 --> t2',
