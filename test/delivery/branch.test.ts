@@ -1,12 +1,14 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openBranchDelivery } from '../../src/delivery/branch.ts';
 import { fastForward } from '../../src/delivery/fast-forward.ts';
 import { followBranch } from '../../src/delivery/follow.ts';
 import { openProject } from '../rig/workspace.ts';
 
-/** A run that has landed `b.txt` and not yet delivered it. */
-async function landed() {
-  const project = await openProject();
+/** A run that has landed what a task has written, and not yet delivered it. */
+async function landed({ files = {}, written = { 'b.txt': 'b\n' } } = {}) {
+  const project = await openProject({ files });
   const { workspace, verifier, tip, task } = project;
   const events = [];
   const journal = {
@@ -15,7 +17,7 @@ async function landed() {
     append: (...appended) => events.push(...appended),
   };
   const follow = followBranch(verifier, tip, journal, new AbortController().signal);
-  const { commit } = await (await task('one', { 'b.txt': 'b\n' })).land();
+  const { commit } = await (await task('one', written)).land();
   return {
     ...project,
     ...(await openBranchDelivery(workspace, tip, journal, follow)),
@@ -51,6 +53,72 @@ test.each([
   const head = run.git('rev-parse', 'HEAD');
   expect((await run.deliver()).reason).toMatch(reason);
   expect([run.git('rev-parse', 'HEAD'), run.tip.landed]).toEqual([head, run.landed]);
+});
+
+const REBASE = ['-c', 'sequence.editor=echo break >>', 'rebase', '-qi', 'HEAD~'];
+
+test.each([
+  ['an unstaged deletion', ({ dir }) => rmSync(join(dir, 'a.txt')), /a.txt/, ({ git }) => git('restore', '.')],
+  [
+    'an untracked file at the same path',
+    ({ write }) => write({ 'b.txt': 'mine\n' }),
+    /b.txt/,
+    ({ git }) => git('stash', '-u'),
+  ],
+  [
+    'an ignored file at the same path',
+    ({ write }) => write({ 'local.txt': 'mine\n' }),
+    /local.txt/,
+    ({ git }) => git('stash', '-a', '--', 'local.txt'),
+  ],
+  [
+    'a stale index.lock',
+    ({ write }) => write({ '.git/index.lock': '' }),
+    /index.lock/,
+    ({ dir }) => rmSync(join(dir, '.git/index.lock')),
+  ],
+  ['a revert under way', ({ git }) => git('revert', '-n', 'HEAD'), /under way/, ({ git }) => git('revert', '--abort')],
+  [
+    'a rebase under way',
+    ({ git }) => git(...REBASE),
+    /rebase or bisection of main/,
+    ({ git }) => git('rebase', '--continue'),
+  ],
+  [
+    'a rebase in another worktree',
+    ({ git }) => {
+      git('switch', '-qc', 'side');
+      git('worktree', 'add', '-q', '../other', 'main');
+      git('-C', '../other', ...REBASE);
+    },
+    /rebase or bisection of main/,
+    ({ git }) => git('-C', '../other', 'rebase', '--continue'),
+  ],
+  [
+    'a bisection',
+    ({ git }) => [git('bisect', 'start'), git('switch', '-q', '--detach')],
+    /rebase or bisection of main/,
+    ({ git }) => git('bisect', 'reset'),
+  ],
+])('%s holds delivery back and is left intact, until the user has dealt with it', async (_, act, reason, clear) => {
+  const run = await landed({
+    files: { '.gitignore': 'local.txt\n' },
+    written: { 'a.txt': 'story\n', 'b.txt': 'b\n', 'local.txt': 'story\n', '.gitignore': 'local.txt\n!local.txt\n' },
+  });
+  const { git } = run;
+  const look = () =>
+    git('--no-optional-locks', 'status', '--porcelain') +
+    git('diff', 'HEAD') +
+    git('grep', '--no-index', '', '--', '*.txt');
+  run.commit({ 'c.txt': 'c\n' });
+  act(run);
+  const before = look();
+
+  expect((await run.deliver()).reason).toMatch(reason);
+  expect(look()).toBe(before);
+  clear(run);
+  expect(await run.deliver()).toBeUndefined();
+  expect(git('log', '--format=%s', 'main')).toBe('feat: one\nby the user\nby the user');
 });
 
 test('a commit that the user resets away while it is being tested is not brought back', async () => {

@@ -1,21 +1,20 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { apart, createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
 import { withStatus } from '../rig/puppet.ts';
-import { BOARD, createSprint, until } from '../rig/sprint.ts';
+import { BOARD, until } from '../rig/sprint.ts';
 
-const TWO = { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' };
+const TWO = ready('1-1-a', '1-2-b');
 const [A, B] = ['feat(1-1-a): a', 'feat(1-2-b): b'];
 
 /** Has the user act while 1-2-b is being written, after 1-1-a was delivered. */
-async function meanwhile(act, { code = 0, ...options } = {}) {
-  const sprint = await createSprint({
+async function meanwhile(act, { code = 0 } = {}) {
+  const sprint = await createBegunSprint({
     board: TWO,
-    files: { 'notes.txt': 'one\n', '.gitignore': 'local.txt\n' },
-    ...options,
+    files: { 'notes.txt': 'one\n' },
   });
   const held = sprint.puppet.hold('1-2-b dev');
-  const run = sprint.exits(code, 'run');
+  const run = sprint.exits(code, 'run', ...UNREVIEWED);
   const call = await held;
   await until(() => expect(sprint.events().map(({ type }) => type)).toContain('delivered'));
   await act(sprint, call);
@@ -42,31 +41,45 @@ test('what the user creates, edits, stages and stashes stays theirs and uncommit
   expect(sprint.git('show', 'stash:notes.txt')).toBe('stashed');
 });
 
-test.each([
-  ['commits', (sprint) => [sprint.write('notes.txt', 'two\n'), sprint.commit('mine')], [A, 'mine', B]],
-  ['amends', ({ git }) => git('commit', '-q', '--amend', '-m', 'reworded'), ['reworded', B]],
+test('the user commits, amends, rebases and commits an edit of the board, and each next story lands on top of that', async () => {
+  const keys = ['1-1-a', '1-2-b', '1-3-c', '1-4-d', '1-5-e'];
+  const sprint = await createBegunSprint({ board: ready(...keys) });
+  const { git, write, edit, commit } = sprint;
+  const [C, D, E] = ['feat(1-3-c): c', 'feat(1-4-d): d', 'feat(1-5-e): e'];
+  function rebase() {
+    git('switch', '-qc', 'upstream', 'HEAD~');
+    write('up.txt', '');
+    commit('theirs');
+    git('rebase', '-q', 'upstream', 'main');
+  }
+  const rounds = [
+    ['does nothing', () => {}, [A]],
+    ['commits', () => [write('notes.txt', 'two\n'), commit('mine')], [A, 'mine', B]],
+    ['amends', () => git('commit', '-q', '--amend', '-m', 'reworded'), [A, 'mine', 'reworded', C]],
+    ['rebases', rebase, [A, 'mine', 'reworded', 'theirs', C, D]],
+    [
+      'commits an edit of the board',
+      () => [edit(BOARD, (text) => text.replace('e: ready-for-dev', '$& # soon')), commit('board')],
+      [A, 'mine', 'reworded', 'theirs', C, D, 'board', E],
+    ],
+  ];
+  const held = keys.map((key) => sprint.puppet.hold(`${key} dev`));
+  const run = sprint.exits(0, 'run', ...UNREVIEWED);
 
-  [
-    'rebases',
-    (sprint) => {
-      sprint.git('switch', '-qc', 'upstream', 'HEAD~');
-      sprint.write('up.txt', '');
-      sprint.commit('theirs');
-      sprint.git('rebase', '-q', 'upstream', 'main');
-    },
-    ['theirs', A, B],
-  ],
-  [
-    'commits an edit of the board',
-    (sprint) => [sprint.edit(BOARD, (text) => text.replace('b: backlog', 'b: backlog # soon')), sprint.commit('mine')],
-    [A, 'mine', B],
-  ],
-])('the user %s, and the next story lands on top of that', async (_, act, subjects) => {
-  const sprint = await meanwhile(act);
+  for (const [index, [what, act, subjects]] of rounds.entries()) {
+    const call = await held[index];
+    act();
+    call.finish();
+    await sprint.until(({ type, tasks }) => type === 'delivered' && tasks.includes(call.story));
 
-  expect(sprint.subjects()).toEqual(subjects);
-  expect(sprint.exists('src/1-1-a.txt')).toBe(true);
-  expect(sprint.git('status', '--porcelain')).toBe('');
+    expect(sprint.subjects(), what).toEqual(subjects);
+    expect(
+      keys.filter((key) => sprint.exists(`src/${key}.txt`)),
+      what,
+    ).toEqual(keys.slice(0, index + 1));
+    expect(git('status', '--porcelain'), what).toBe('');
+  }
+  await run;
 });
 
 test('the user resets a story away and skips it, and the next story brings nothing of it back', async () => {
@@ -97,94 +110,37 @@ test('an uncommitted edit of the board is kept, and gets our status words', asyn
   expect((await sprint.status()).notices).toMatchObject([{ text: expect.stringContaining('2-1-new was added') }]);
 });
 
-test.each(['done', 'cancelled'])('a story that the user marks %s on their board is left to them', async (status) => {
-  const sprint = await meanwhile(async ({ edit }, call) => {
+test('a story that the user marks done or cancelled on their board is left to them', async () => {
+  const marks = { '1-2-b': 'done', '1-3-c': 'cancelled' };
+  const keys = ['1-1-a', ...Object.keys(marks)];
+  const sprint = await createBegunSprint({ board: ready(...keys), needs: apart(...keys) });
+  const held = Object.keys(marks).map((key) => sprint.puppet.hold(`${key} dev`));
+  const run = sprint.exits(0, 'run', ...UNREVIEWED);
+  const calls = await Promise.all(held);
+  await sprint.until(({ type }) => type === 'delivered');
+  for (const call of calls) {
     call.write('src/half.txt', 'half\n');
-    edit(BOARD, (board) => withStatus(board, '1-2-b', status));
-    await call.gone;
-    call.finish = () => {};
-  });
+    sprint.edit(BOARD, (board) => withStatus(board, call.story, marks[call.story]));
+  }
+  await Promise.all([run, ...calls.map(({ gone }) => gone)]);
 
-  expect(await sprint.story('1-2-b')).toMatchObject({ state: 'skipped', reason: expect.stringContaining(status) });
+  expect((await sprint.status()).stories.slice(1)).toMatchObject(
+    Object.values(marks).map((status) => ({ state: 'skipped', reason: expect.stringContaining(status) })),
+  );
   expect(sprint.subjects()).toEqual([A]);
-  expect(sprint.git('show', 'storyloop/1-2-b:src/half.txt')).toBe('half');
+  for (const key of Object.keys(marks)) expect(sprint.git('show', `storyloop/${key}:src/half.txt`)).toBe('half');
 });
 
-const editsNotes = (call) => call.write('notes.txt', 'story\n');
+// test/delivery has the other things that can be in the way.
+test('an edit of the same file holds delivery back and is left intact, until the user has dealt with it', async () => {
+  const sprint = await meanwhile(
+    ({ write }, call) => [call.write('notes.txt', 'story\n'), write('notes.txt', 'mine\n')],
+    { code: 3 },
+  );
 
-test.each([
-  [
-    'an edit of the same file',
-    (sprint, call) => [editsNotes(call), sprint.write('notes.txt', 'mine\n')],
-    /notes.txt/,
-    ({ git }) => git('stash'),
-  ],
-  [
-    'an unstaged deletion',
-    ({ dir }, call) => [editsNotes(call), rmSync(join(dir, 'notes.txt'))],
-    /notes.txt/,
-    ({ git }) => git('restore', '.'),
-  ],
-  [
-    'an untracked file at the same path',
-    ({ write }) => write('src/1-2-b.txt', 'mine\n'),
-    /1-2-b.txt/,
-    ({ git }) => git('stash', '-u'),
-  ],
-  [
-    'an ignored file at the same path',
-    (sprint, call) => [
-      call.write('.gitignore', 'local.txt\n!local.txt\n'),
-      call.write('local.txt', 'story\n'),
-      sprint.write('local.txt', 'mine\n'),
-    ],
-    /local.txt/,
-    ({ git }) => git('stash', '-a', '--', 'local.txt'),
-  ],
-  [
-    'a stale index.lock',
-    ({ write }) => write('.git/index.lock', ''),
-    /index.lock/,
-    ({ dir }) => rmSync(join(dir, '.git/index.lock')),
-  ],
-  ['a revert under way', ({ git }) => git('revert', '-n', 'HEAD'), /under way/, ({ git }) => git('revert', '--abort')],
-  [
-    'a rebase under way',
-    ({ git }) => git('-c', 'sequence.editor=echo break >>', 'rebase', '-qi', 'HEAD~'),
-    /rebase or bisection of main/,
-    ({ git }) => git('rebase', '--continue'),
-  ],
-  [
-    'a rebase in another worktree',
-    ({ git }) => {
-      git('switch', '-qc', 'side');
-      git('worktree', 'add', '-q', '../other', 'main');
-      git('-C', '../other', '-c', 'sequence.editor=echo break >>', 'rebase', '-qi', 'HEAD~');
-    },
-    /rebase or bisection of main/,
-    ({ git }) => git('-C', '../other', 'rebase', '--continue'),
-  ],
-  [
-    'a bisection',
-    ({ git }) => [git('bisect', 'start'), git('switch', '-q', '--detach')],
-    /rebase or bisection of main/,
-    ({ git }) => git('bisect', 'reset'),
-  ],
-])('%s holds delivery back and is left intact, until the user has dealt with it', async (_, act, why, clear) => {
-  let before = '';
-  const look = ({ git }) =>
-    git('--no-optional-locks', 'status', '--porcelain') +
-    git('diff', 'HEAD') +
-    git('grep', '--no-index', '-c', '', '--', '*.txt');
-  const actAndLook = (sprint, call) => {
-    act(sprint, call);
-    before = look(sprint);
-  };
-  const sprint = await meanwhile(actAndLook, { code: 3 });
-
-  expect(look(sprint)).toBe(before);
-  expect((await sprint.status()).delivery.reason).toMatch(why);
-  clear(sprint);
+  expect([sprint.git('status', '--porcelain'), sprint.read('notes.txt')]).toEqual([' M notes.txt', 'mine\n']);
+  expect((await sprint.status()).delivery.reason).toMatch(/notes.txt/);
+  sprint.git('stash');
   await sprint.exits(0, 'resume');
   expect(sprint.subjects('main')).toEqual([A, B]);
 });
@@ -203,7 +159,7 @@ test.each(['resume', 'run'])(
     expect(sprint.subjects()).toEqual([A, 'mine', B]);
     expect(sprint.read(BOARD)).toContain('  1-1-a: done # at last\n  1-2-b: done\n');
     expect((await sprint.story('1-2-b')).commit).toBe(sprint.git('rev-parse', 'HEAD'));
-    expect(sprint.puppet.calls).toHaveLength(6);
+    expect(sprint.puppet.calls).toHaveLength(2);
     expect(sprint.git('for-each-ref', 'refs/storyloop')).toBe('');
   },
 );
@@ -237,11 +193,11 @@ test('a delivery that was killed halfway is finished', async () => {
 });
 
 test("a stash that an agent takes from the user's list is reported, with the way back", async () => {
-  const sprint = await createSprint({ files: { 'notes.txt': 'one\n' } });
+  const sprint = await createBegunSprint({ files: { 'notes.txt': 'one\n' } });
   sprint.write('notes.txt', 'stashed\n');
   sprint.git('stash');
   sprint.puppet.on('dev', (call) => [call.work(), call.sh('git stash drop')]);
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   sprint.git(...(await sprint.status()).notices[0].fix.split(' ').slice(1));
 
@@ -249,23 +205,23 @@ test("a stash that an agent takes from the user's list is reported, with the way
 });
 
 test('--branch delivers to a new branch and leaves the checkout alone', async () => {
-  const sprint = await createSprint({ board: TWO });
+  const sprint = await createBegunSprint({ board: TWO });
 
-  await sprint.exits(0, 'run', '--branch', 'sprint/one');
+  await sprint.exits(0, 'run', '--branch', 'sprint/one', ...UNREVIEWED);
 
   expect([sprint.subjects('sprint/one'), sprint.subjects('main')]).toEqual([[A, B], []]);
   expect(sprint.git('status', '--porcelain')).toBe('');
-  expect((await sprint.exits(2, 'run', '--branch', 'sprint/one')).stderr).toContain('exists already');
+  expect((await sprint.exits(2, 'run', '--branch', 'sprint/one', ...UNREVIEWED)).stderr).toContain('exists already');
 });
 
 test.each([
   ['began on a detached HEAD', true],
   ['has lost its branch', false],
 ])('a run that %s delivers nothing until it is given a branch', async (_, detached) => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint();
   if (detached) sprint.git('switch', '-q', '--detach');
   else sprint.puppet.on('dev', (call) => [call.work(), sprint.git('branch', '-m', 'renamed')]);
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   expect(sprint.subjects()).toEqual([]);
 
   await sprint.exits(0, 'resume', '--branch', 'renamed');
