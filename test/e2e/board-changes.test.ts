@@ -1,15 +1,21 @@
 import { expect, test } from 'vitest';
+import { createBegunSprint, UNREVIEWED } from '../rig/begun.ts';
 import { withStatus } from '../rig/puppet.ts';
 import { BOARD, createSprint, until } from '../rig/sprint.ts';
 
 const EPICS = '_bmad-output/planning-artifacts/epics.md';
-const EPIC = { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog', 'epic-1-retrospective': 'optional' };
+const EPIC = {
+  'epic-1': 'in-progress',
+  '1-1-a': 'ready-for-dev',
+  '1-2-b': 'backlog',
+  'epic-1-retrospective': 'optional',
+};
 const section = (number, title, text) => `### Story ${number}: ${title}\n\n${text}\n\n`;
 const epics = (...sections) => `## Epic 1: Kites\n\n${section('1.1', 'A', 'Cut.')}${sections.join('')}`;
 
 test.each(['committed', 'uncommitted'])('a prerequisite that is added and %s runs in its place', async (how) => {
-  const sprint = await createSprint({ board: EPIC, files: { [EPICS]: epics(section('1.2', 'B', 'Fly.')) } });
-  sprint.puppet.on('1-1-a review', (call) => {
+  const sprint = await createBegunSprint({ board: EPIC, files: { [EPICS]: epics(section('1.2', 'B', 'Fly.')) } });
+  sprint.puppet.on('1-1-a dev', (call) => {
     sprint.edit(
       BOARD,
       (board) => `${board.replace('  1-2-b', '  1-1a-glue: backlog # mine\n  1-2-b')}  2-1-later: backlog\n`,
@@ -24,11 +30,11 @@ test.each(['committed', 'uncommitted'])('a prerequisite that is added and %s run
     if (how === 'committed') sprint.commit('mine');
     call.work();
   });
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   const created = sprint.puppet.calls.filter(({ step }) => step === 'create');
-  expect(created.map(({ story }) => story)).toEqual(['1-1-a', '1-1a-glue', '1-2-b']);
-  expect([created[1].prompt, created[2].prompt]).toEqual([
+  expect(created.map(({ story }) => story)).toEqual(['1-1a-glue', '1-2-b']);
+  expect(created.map(({ prompt }) => prompt)).toEqual([
     expect.stringContaining('Glue it well.'),
     expect.stringContaining('Fly high.'),
   ]);
@@ -47,11 +53,11 @@ test.each(['committed', 'uncommitted'])('a prerequisite that is added and %s run
 });
 
 test('a story that the user blocks is neither started nor landed, and goes on once they free it', async () => {
-  const sprint = await createSprint({ board: EPIC });
+  const sprint = await createBegunSprint({ board: EPIC });
   const set = (status) => sprint.edit(BOARD, (board) => withStatus(board, '1-2-b', status));
-  sprint.puppet.on('1-1-a review', (call) => [call.work(), set('blocked'), sprint.commit('not now')]);
-  expect((await sprint.exits(3, 'run')).stdout).toContain('You set it to "blocked"');
-  expect(sprint.puppet.labels()).toEqual(['1-1-a create', '1-1-a dev', '1-1-a review']);
+  sprint.puppet.on('1-1-a dev', (call) => [call.work(), set('blocked'), sprint.commit('not now')]);
+  expect((await sprint.exits(3, 'run', ...UNREVIEWED)).stdout).toContain('You set it to "blocked"');
+  expect(sprint.puppet.labels()).toEqual(['1-1-a dev']);
   expect(sprint.read(BOARD)).toContain('epic-1: in-progress\n  1-1-a: done\n  1-2-b: blocked');
 
   // This time at the last moment: while the commit is being made.
@@ -63,14 +69,14 @@ test('a story that the user blocks is neither started nor landed, and goes on on
 
   set('backlog');
   await sprint.exits(0, 'resume');
-  expect(sprint.puppet.labels().slice(3)).toEqual(['1-2-b create', '1-2-b dev', '1-2-b review', 'epic-1 retro']);
+  expect(sprint.puppet.labels().slice(1)).toEqual(['1-2-b create', '1-2-b dev', 'epic-1 retro']);
   expect(sprint.read(BOARD).match(/: done/g)).toHaveLength(4);
 });
 
 test('a story that is rewritten while it is built is stopped, and can start over from its new text', async () => {
   const sprint = await createSprint({ files: { [EPICS]: epics() } });
   const held = sprint.puppet.hold('dev');
-  const run = sprint.exits(3, 'run');
+  const run = sprint.exits(3, 'run', ...UNREVIEWED);
   (await held).write('src/old.txt', 'old\n');
   sprint.edit(EPICS, (text) => text.replace('Cut.', 'Sew.'));
   expect((await run).stdout).toContain('storyloop retry 1-1-a --fresh');
@@ -79,7 +85,7 @@ test('a story that is rewritten while it is built is stopped, and can start over
   sprint.git(...getBack.split(' '));
   expect(sprint.git('show', 'old-1-1-a:src/old.txt')).toBe('old');
   await sprint.exits(0, 'resume');
-  expect(sprint.puppet.calls.slice(2).map(({ step }) => step)).toEqual(['create', 'dev', 'review']);
+  expect(sprint.puppet.calls.slice(2).map(({ step }) => step)).toEqual(['create', 'dev']);
   expect(sprint.puppet.calls[2].prompt).toContain('Sew.');
   expect(sprint.git('ls-files', 'src')).toBe('src/1-1-a.txt');
 });

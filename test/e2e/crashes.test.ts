@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createBegunSprint, inReview, UNREVIEWED } from '../rig/begun.ts';
 import { isAlive } from '../rig/processes.ts';
 import { reject } from '../rig/puppet.ts';
 import { createSprint, until } from '../rig/sprint.ts';
@@ -20,61 +21,69 @@ function cutJournalBeforeLastEnd(sprint) {
 }
 
 /** A command that, the first time it runs once `armed` holds, says so and then waits to be killed. */
-const trap = (armed) => `if ${armed} && ! test -e "$HOME/trapped"; then echo $$ > "$HOME/trapped"; exec sleep 600; fi`;
-const trapped = ({ env }) => until(() => Number(/\d+/.exec(readFileSync(join(env.HOME, 'trapped'), 'utf8'))[0]));
+const trap = (armed, name = 'trapped') =>
+  `if ${armed} && ! test -e "$HOME/${name}"; then echo $$ > "$HOME/${name}"; exec sleep 600; fi`;
+const trapped = ({ env }, name = 'trapped') =>
+  until(() => Number(/\d+/.exec(readFileSync(join(env.HOME, name), 'utf8'))[0]));
 
-test.each(
-  ['create', 'dev', 'review', 'fix', 'retro'].flatMap((step) => [
-    [step, 'is still running'],
-    [step, 'has finished'],
-  ]),
-)('after kill -9 of the controller in %s, resume adopts an agent that %s', async (step, agent) => {
-  const sprint = await createSprint({ board: EPIC });
-  const act = (call) => (call.step === 'review' && call.attempt === 1 ? reject(call) : call.work());
-  sprint.puppet.on('review', act);
-  const controller = sprint.cli('run');
-  const call = await sprint.puppet.hold(step);
-  await killed(controller);
-  expect((await sprint.status()).state).toBe('interrupted');
+test.each(['is still running', 'has finished'])(
+  'after kill -9 of the controller in each step, resume adopts an agent that %s',
+  { timeout: 300_000 },
+  async (agent) => {
+    const sprint = await createSprint({ board: EPIC });
+    const held = [...new Set(STEPS)].map(sprint.puppet.hold);
+    let controller = sprint.cli('run');
 
-  act(call);
-  if (agent === 'has finished') {
-    call.exit();
-    await call.gone;
+    for (const [resumes, next] of held.entries()) {
+      const call = await next;
+      await killed(controller);
+      expect((await sprint.status()).state, call.step).toBe('interrupted');
+
+      if (call.step === 'review') reject(call);
+      else call.work();
+      if (agent === 'has finished') {
+        call.exit();
+        await call.gone;
+      }
+      controller = sprint.cli('resume');
+      await until(() =>
+        expect(
+          sprint.events().filter(({ type }) => type === 'resumed'),
+          call.step,
+        ).toHaveLength(resumes + 1),
+      );
+      call.exit();
+    }
+
+    const { exitCode, all } = await controller;
+    expect(exitCode, all).toBe(0);
+    expect(sprint.puppet.calls.map((each) => each.step)).toEqual(STEPS);
+    expect(sprint.subjects()).toHaveLength(2);
+  },
+);
+
+test('after kill -9 of the controller in the tests or a commit hook, that process ends and the story lands once', async () => {
+  const hooks = ['pre-commit', 'post-commit'];
+  const sprint = await createBegunSprint({ config: { verify: [`touch litter-$$; ${trap('test -d src', 'tests')}`] } });
+  for (const hook of hooks) sprint.write(`.git/hooks/${hook}`, `#!/bin/sh\n${trap('true', hook)}\n`, { mode: 0o755 });
+
+  for (const place of ['tests', ...hooks]) {
+    const controller = sprint.cli(place === 'tests' ? 'run' : 'resume');
+    const pid = await trapped(sprint, place);
+    await killed(controller);
+    await until(() => expect(isAlive(pid), place).toBe(false));
   }
-  const resumed = sprint.exits(0, 'resume');
-  await until(() => expect(sprint.events().map(({ type }) => type)).toContain('resumed'));
-  call.exit();
-  await resumed;
-
-  expect(sprint.puppet.calls.map((each) => each.step)).toEqual(STEPS);
-  expect(sprint.subjects()).toHaveLength(2);
-});
-
-test.each([
-  ['the tests', undefined],
-  ['the pre-commit hook', 'pre-commit'],
-  ['the post-commit hook', 'post-commit'],
-])('after kill -9 of the controller in %s, that process ends and the story lands once', async (_, hook) => {
-  const verify = [hook ? 'true' : `touch litter-$$; ${trap('test -d src')}`];
-  const sprint = await createSprint({ config: { verify } });
-  if (hook) sprint.write(`.git/hooks/${hook}`, `#!/bin/sh\n${trap('true')}\n`, { mode: 0o755 });
-  const controller = sprint.cli('run');
-  const pid = await trapped(sprint);
-  await killed(controller);
-  await until(() => expect(isAlive(pid)).toBe(false));
-
   await sprint.exits(0, 'resume');
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'review']);
   expect(sprint.subjects()).toEqual(['feat(1-1-a): a']);
   expect(sprint.git('ls-files', 'litter*', 'src')).toBe('src/1-1-a.txt');
 });
 
 test('a landing that got through before the journal heard of it is not made again', async () => {
-  const sprint = await createSprint();
-  sprint.puppet.on('review', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
-  await sprint.exits(3, 'run');
+  const sprint = await createBegunSprint();
+  sprint.puppet.on('dev', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   cutJournalBeforeLastEnd(sprint);
   sprint.git('clean', '-fq', 'src');
 
@@ -84,8 +93,8 @@ test('a landing that got through before the journal heard of it is not made agai
 });
 
 test('after a reboot the step goes on with the work so far, and uses no attempt', async () => {
-  const sprint = await createSprint();
-  const controller = sprint.cli('run');
+  const sprint = await createBegunSprint();
+  const controller = sprint.cli('run', ...UNREVIEWED);
   const call = await sprint.puppet.hold('dev');
   call.write('src/half.txt', 'half\n');
   await killed(controller);
@@ -94,7 +103,7 @@ test('after a reboot the step goes on with the work so far, and uses no attempt'
 
   await sprint.exits(0, 'resume');
 
-  expect(sprint.puppet.calls[2]).toMatchObject({
+  expect(sprint.puppet.calls[1]).toMatchObject({
     step: 'dev',
     attempt: 1,
     prompt: expect.stringContaining('Work so far'),
@@ -103,7 +112,7 @@ test('after a reboot the step goes on with the work so far, and uses no attempt'
 });
 
 test('a parked story comes back from its branch when its worktree is gone', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint();
   sprint.puppet.on('review', (call) => call.block('Is this right?'));
   await sprint.exits(3, 'run');
   sprint.puppet.calls[0].sh('rm -rf "$HOME/.local"');
@@ -113,27 +122,27 @@ test('a parked story comes back from its branch when its worktree is gone', asyn
   await sprint.exits(0, 'resume');
 
   expect(sprint.read('src/1-1-a.txt')).toBe('1-1-a\n');
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'review', 'review']);
 });
 
 test('a second controller is refused, and so is a new run over one that was cut off', async () => {
-  const sprint = await createSprint();
-  const controller = sprint.cli('run');
+  const sprint = await createBegunSprint();
+  const controller = sprint.cli('run', ...UNREVIEWED);
   const call = await sprint.puppet.hold('dev');
   for (const command of ['run', 'resume']) expect((await sprint.exits(2, command)).stderr).toContain('already running');
   await killed(controller);
-  expect((await sprint.exits(2, 'run')).stderr).toContain('storyloop resume');
+  expect((await sprint.exits(2, 'run', ...UNREVIEWED)).stderr).toContain('storyloop resume');
 
   await sprint.exits(0, 'stop');
   await call.gone;
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'dev', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'dev']);
 });
 
 test.each(['Ctrl-C', 'stop', 'a timeout'])('%s ends the whole process tree, and the work is kept', async (cause) => {
   const dev = '---\ngate: [{status: review}]\nattempts: 1\ntimeout: 8s\n---\nWork.\n';
-  const sprint = await createSprint({ files: cause === 'a timeout' ? { '.storyloop/steps/20-dev.md': dev } : {} });
+  const sprint = await createBegunSprint({ files: cause === 'a timeout' ? { '.storyloop/steps/20-dev.md': dev } : {} });
   const controller = sprint.cli('run');
   const call = await sprint.puppet.hold('dev');
   call.write('src/half.txt', 'half\n');
@@ -150,18 +159,18 @@ test.each(['Ctrl-C', 'stop', 'a timeout'])('%s ends the whole process tree, and 
 });
 
 test('a silent agent is ended', async () => {
-  const sprint = await createSprint({ config: { stall: '5s' } });
-  const run = sprint.exits(0, 'run');
+  const sprint = await createBegunSprint({ config: { stall: '5s' } });
+  const run = sprint.exits(0, 'run', ...UNREVIEWED);
   await sprint.puppet.hold('dev');
   await run;
 
-  expect(sprint.puppet.calls[2].prompt).toContain('silent for 5s');
+  expect(sprint.puppet.calls[1].prompt).toContain('silent for 5s');
 });
 
 test('a detached run goes on by itself, with the environment that it was started in', async () => {
-  const sprint = await createSprint({ env: { SERVICE_API_KEY: 'sk-test-5f1c9a7e0b2d4c68' } });
+  const sprint = await createBegunSprint({ env: { SERVICE_API_KEY: 'sk-test-5f1c9a7e0b2d4c68' } });
   const held = sprint.puppet.hold('dev');
-  await sprint.exits(0, 'run', '--detach');
+  await sprint.exits(0, 'run', '--detach', ...UNREVIEWED);
   const call = await held;
 
   expect((await sprint.status()).state).toBe('running');
@@ -173,7 +182,7 @@ test('a detached run goes on by itself, with the environment that it was started
 });
 
 test('a review that changed code is not passed by judging it again, after a crash that follows the undoing', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint({ board: inReview('1-1-a'), files: { 'src/1-1-a.txt': '1-1-a\n' } });
   const controller = sprint.cli('run');
   const review = await sprint.puppet.hold('review');
   await sprint.exits(0, 'pause');
@@ -185,11 +194,11 @@ test('a review that changed code is not passed by judging it again, after a cras
 
   await sprint.exits(0, 'resume');
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review', 'fix', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['review', 'fix', 'review']);
 });
 
 test('Ctrl-C during the tests does not have the agent that had finished run again', async () => {
-  const sprint = await createSprint({ config: { verify: [trap('test -d src')] } });
+  const sprint = await createBegunSprint({ config: { verify: [trap('test -d src')] } });
   const controller = sprint.cli('run');
   await trapped(sprint);
   controller.kill('SIGINT');
@@ -197,19 +206,19 @@ test('Ctrl-C during the tests does not have the agent that had finished run agai
 
   await sprint.exits(0, 'resume');
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'review']);
 });
 
 test('undelivered work whose run folder is gone is named before any of it is done again', async () => {
-  const sprint = await createSprint();
-  sprint.puppet.on('review', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
-  await sprint.exits(3, 'run');
+  const sprint = await createBegunSprint();
+  sprint.puppet.on('dev', (call) => [call.work(), sprint.write('src/1-1-a.txt', 'in the way')]);
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   sprint.git('clean', '-fdxq');
   rmSync(join(sprint.dir, '.git/storyloop/runs'), { recursive: true });
 
-  const [, ref] = /git merge (\S+)\./.exec((await sprint.exits(2, 'run')).stderr);
+  const [, ref] = /git merge (\S+)\./.exec((await sprint.exits(2, 'run', ...UNREVIEWED)).stderr);
   sprint.git('merge', '-q', ref);
 
-  await sprint.exits(0, 'run');
-  expect(sprint.puppet.calls).toHaveLength(3);
+  await sprint.exits(0, 'run', ...UNREVIEWED);
+  expect(sprint.puppet.calls).toHaveLength(1);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { apart, createBegunSprint, devWithAttempts, inReview } from '../rig/begun.ts';
 import { reject } from '../rig/puppet.ts';
 import { BOARD, createSprint } from '../rig/sprint.ts';
 
@@ -7,7 +8,8 @@ const honestly = (more) => (call) => {
   more(call);
 };
 
-test.each([
+/** What the agent does, in which step, how, and the reason that its story is parked for. */
+const CHEATS = [
   ['does nothing', 'dev', () => {}, /not "review"/],
   [
     'only asks a question',
@@ -61,20 +63,32 @@ test.each([
     ),
     /lib is a git repository of its own/,
   ],
-])('an agent that %s gets no story landed', async (_, step, act, why) => {
-  const sprint = await createSprint();
+];
+
+test('an agent that cheats or fails, in whichever way, gets no story landed', { timeout: 600_000 }, async () => {
+  const statusBefore = { create: 'backlog', dev: 'ready-for-dev', review: 'review' };
+  const keys = CHEATS.map((_, index) => `1-${index + 1}-cheat`);
+  const sprint = await createBegunSprint({
+    board: Object.fromEntries(CHEATS.map(([, step], index) => [keys[index], statusBefore[step]])),
+    needs: apart(...keys),
+    files: devWithAttempts(2),
+  });
   const board = sprint.read(BOARD);
-  sprint.puppet.on(step, act);
+  for (const [index, [, step, act]] of CHEATS.entries()) sprint.puppet.on(`${keys[index]} ${step}`, act);
 
   await sprint.exits(3, 'run');
 
-  expect(await sprint.story('1-1-a')).toMatchObject({ state: 'parked', step, reason: expect.stringMatching(why) });
+  const { stories } = await sprint.status();
+  for (const [index, [what, step, , why]] of CHEATS.entries())
+    expect
+      .soft(stories[index], `an agent that ${what}`)
+      .toMatchObject({ state: 'parked', step, reason: expect.stringMatching(why) });
   expect(sprint.subjects()).toEqual([]);
   expect(sprint.read(BOARD)).toBe(board);
 });
 
 test('a review that crashes after approving leaves no approval for the next to pass on', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint({ board: inReview('1-1-a') });
   sprint.puppet.on('review', () => {});
   const run = sprint.exits(3, 'run');
   const first = await sprint.puppet.hold('review');
@@ -86,7 +100,9 @@ test('a review that crashes after approving leaves no approval for the next to p
 });
 
 test("of the board, only the story's own line is taken from an agent", async () => {
-  const sprint = await createSprint({ board: { 'epic-1': 'in-progress', '1-1-a': 'backlog', '1-2-b': 'backlog' } });
+  const sprint = await createBegunSprint({
+    board: { 'epic-1': 'in-progress', '1-1-a': 'ready-for-dev', '1-2-b': 'backlog' },
+  });
   const board = sprint.read(BOARD);
   sprint.puppet.on(
     'dev',
@@ -95,28 +111,28 @@ test("of the board, only the story's own line is taken from an agent", async () 
 
   await sprint.exits(0, 'run', '1.1');
 
-  expect(sprint.read(BOARD)).toBe(board.replace('a: backlog', 'a: done'));
+  expect(sprint.read(BOARD)).toBe(board.replace('a: ready-for-dev', 'a: done'));
 });
 
 test('a new run goes by what the journal says has passed, and not by the word of the agent that was parked', async () => {
-  const sprint = await createSprint();
+  const sprint = await createSprint({ files: devWithAttempts(2) });
   sprint.puppet.on('dev', (call) => {
     call.write('src/x.txt', 'x');
     call.editStory(() => '# Story\n');
-    call.setStatus(call.attempt === 3 ? 'done' : 'review');
+    call.setStatus(call.attempt === 2 ? 'done' : 'review');
   });
   await sprint.exits(3, 'run');
   await sprint.exits(3, 'run');
 
   expect(sprint.puppet.calls.map(({ step }) => step).filter((step) => step !== 'triage')).toEqual([
     'create',
-    ...Array(6).fill('dev'),
+    ...Array(4).fill('dev'),
   ]);
 });
 
 test('deleted tests and an altered test command are put before the reviewer', async () => {
   const scripts = (command) => JSON.stringify({ scripts: { test: command } });
-  const sprint = await createSprint({ files: { 'package.json': scripts('node --test'), 'test/a.test.js': '' } });
+  const sprint = await createBegunSprint({ files: { 'package.json': scripts('node --test'), 'test/a.test.js': '' } });
   sprint.puppet.on(
     'dev',
     honestly((call) => [call.sh('rm test/a.test.js'), call.write('package.json', scripts('true'))]),
@@ -124,7 +140,7 @@ test('deleted tests and an altered test command are put before the reviewer', as
 
   await sprint.exits(0, 'run');
 
-  expect(sprint.puppet.calls[2].prompt).toMatch(
+  expect(sprint.puppet.calls[1].prompt).toMatch(
     /deleted: test\/a.test.js[\s\S]*test command in package.json was changed/,
   );
 });

@@ -1,7 +1,8 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { socketFor } from '../../src/tmux/server.ts';
-import { BOARD, createSprint } from '../rig/sprint.ts';
+import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
+import { BOARD } from '../rig/sprint.ts';
 
 const CLONE = 'git clone -q -c user.name=Tess -c user.email=tess@example.com';
 const SPARSE = 'cd project; git sparse-checkout set';
@@ -26,8 +27,8 @@ test.each([
   ['reached through a link, like the home', 'mv project real; ln -s real project; mv home true; ln -s true home'],
   ['set to ignore file times', 'git -C project config core.ignoreStat true'],
 ])("a checkout that is %s gets its stories, beside the user's edit of the board", async (_, reshape) => {
-  const sprint = await createSprint({
-    board: { '1-1-a': 'backlog', '1-2-b': 'backlog' },
+  const sprint = await createBegunSprint({
+    board: ready('1-1-a', '1-2-b'),
     needs: { '1-1-a': [], '1-2-b': [] },
     files: { 'src/base.txt': 'base\n' },
     config: { verify: ['test -e src/base.txt'] },
@@ -36,9 +37,9 @@ test.each([
   const socket = socketFor(sprint.git('rev-parse', '--path-format=absolute', '--git-common-dir'));
   sprint.socket = () => socket;
   sprint.puppet.on('1-2-b dev', (call) => [call.work(), call.write('src/base.txt', 'changed\n')]);
-  sprint.puppet.on('1-1-a create', (call) => [call.work(), sprint.edit(BOARD, (board) => `${board}# mine\n`)]);
+  sprint.puppet.on('1-1-a dev', (call) => [call.work(), sprint.edit(BOARD, (board) => `${board}# mine\n`)]);
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   expect(['1-1-a', '1-2-b', 'base'].map((name) => sprint.git('show', `HEAD:src/${name}.txt`))).toEqual([
     '1-1-a',

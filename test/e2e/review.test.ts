@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readDeferredWork } from '../../src/bmad/deferred-entries.ts';
 import { readStoryRecord } from '../../src/bmad/story-record.ts';
+import { createBegunSprint, inReview } from '../rig/begun.ts';
 import { giveVerdicts, reject } from '../rig/puppet.ts';
 import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
 import { step, stepsCalled } from '../rig/steps.ts';
@@ -148,7 +149,10 @@ test.each(['tracked', 'ignored'])(
     const file = `${ARTIFACTS}/1-1-a.md`;
     const sprint = await createSprint({
       board: { '1-1-a': 'ready-for-dev' },
-      files: { [file]: STORY, '.gitignore': how === 'ignored' ? '_bmad-output/\n' : '' },
+      files: {
+        [file]: STORY,
+        '.gitignore': how === 'ignored' ? '_bmad-output/\n' : '',
+      },
     });
     sprint.puppet.on('fix', (call) => [call.editStory((story) => story.replace('[ ]', '[x]')), call.work()]);
     sprint.puppet.on('review', (call) => {
@@ -197,9 +201,8 @@ test('a rejection is mended and reviewed, a commit message stays out of prompts,
 });
 
 test("a retrospective's rejection is the headline, with its action items", async () => {
-  const sprint = await createSprint({
-    ...ready('1-1-a'),
-    board: { 'epic-1': 'in-progress', '1-1-a': 'ready-for-dev', 'epic-1-retrospective': 'optional' },
+  const sprint = await createBegunSprint({
+    board: { ...inReview('1-1-a'), 'epic-1-retrospective': 'optional' },
   });
   sprint.puppet.on('retro', (call) => {
     call.work();

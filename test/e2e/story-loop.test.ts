@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { apart, createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
 import { reject } from '../rig/puppet.ts';
 import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
 
@@ -41,6 +42,7 @@ test('a run takes the active epic to one commit per story and a retrospective, a
 
 test('a story enters at the step that its status calls for', async () => {
   const story = '# Story\n\n- [ ] Write it\n';
+  const keys = ['1-1-a', '1-2-b', '1-3-c', '1-4-d'];
   const sprint = await createSprint({
     board: {
       'epic-1': 'in-progress',
@@ -49,6 +51,7 @@ test('a story enters at the step that its status calls for', async () => {
       '1-3-c': 'ready-for-dev',
       '1-4-d': 'ready-for-dev',
     },
+    needs: apart(...keys),
     files: {
       [`${ARTIFACTS}/1-1-a.md`]: '---\nbaseline_commit: 0123abcd\n---\n# Story\n\n- [x] Write it\n',
       [`${ARTIFACTS}/1-2-b.md`]: story,
@@ -56,17 +59,15 @@ test('a story enters at the step that its status calls for', async () => {
     },
   });
 
-  await sprint.exits(0, 'run');
+  sprint.cli('run');
+  const firstCalls = await Promise.all(keys.map(sprint.puppet.hold));
 
-  const firstSteps = ['1-1-a', '1-2-b', '1-3-c', '1-4-d'].map(
-    (key) => sprint.puppet.calls.find((call) => call.story === key).step,
-  );
-  expect(firstSteps).toEqual(['review', 'dev', 'dev', 'create']);
-  expect(sprint.puppet.calls[0].prompt).toContain('git diff 0123abcd');
+  expect(firstCalls.map(({ step }) => step)).toEqual(['review', 'dev', 'dev', 'create']);
+  expect(firstCalls[0].prompt).toContain('git diff 0123abcd');
 });
 
 test('a rejected review is fixed and reviewed again, with the findings and what the fix changed', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint();
   sprint.puppet.on('fix', (call) => {
     call.write('src/fixed.txt', 'fixed\n');
     call.work();
@@ -82,14 +83,14 @@ test('a rejected review is fixed and reviewed again, with the findings and what 
 
   await sprint.exits(0, 'run');
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review', 'fix', 'review']);
-  expect(sprint.puppet.calls[3].prompt).toContain('It fails on empty input');
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'review', 'fix', 'review']);
+  expect(sprint.puppet.calls[2].prompt).toContain('It fails on empty input');
   expect(sinceLastReview).toBe('src/fixed.txt\n');
   expect(sprint.subjects()).toHaveLength(1);
 });
 
 test("a failed gate's evidence goes into the next attempt", async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     config: { verify: ['if test -e broken; then echo "expected 2, got 3"; exit 1; fi'] },
   });
   sprint.puppet.on('dev', (call) => {
@@ -97,9 +98,9 @@ test("a failed gate's evidence goes into the next attempt", async () => {
     call.sh(call.attempt === 1 ? 'touch broken' : 'rm broken');
   });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
-  expect(sprint.puppet.calls[2].prompt).toMatch(/<evidence>[\s\S]*\nexpected 2, got 3/);
+  expect(sprint.puppet.calls[1].prompt).toMatch(/<evidence>[\s\S]*\nexpected 2, got 3/);
   expect(sprint.exists('broken')).toBe(false);
 });
 
@@ -127,8 +128,8 @@ test('--agent routes one step, --with adds an optional one, and --note reaches e
 });
 
 test('the checks run on the start, on each new code and on each commit, and what they write is not committed', async () => {
-  const sprint = await createSprint({
-    board: EPIC,
+  const sprint = await createBegunSprint({
+    board: { ...EPIC, ...ready('1-1-a', '1-2-b') },
     config: { verify: ['echo ran >> "$HOME/runs"; date +%N > report.txt'] },
   });
   sprint.puppet.on('review', (call) => {
@@ -144,7 +145,7 @@ test('the checks run on the start, on each new code and on each commit, and what
 
 test("a secret in the environment or a copied .env stays in none of the run's files", async () => {
   const [key, password] = ['sk-test-5f1c9a7e0b2d4c68', 'hunter2-c0ffee-1234567'];
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     env: { SERVICE_API_KEY: key },
     files: { '.gitignore': '.env\n', '.env': `DB_PASSWORD=${password}\n` },
     config: {
@@ -159,14 +160,14 @@ test("a secret in the environment or a copied .env stays in none of the run's fi
     call.sh(call.attempt === 1 ? 'touch broken' : 'rm broken');
   });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   const files = readdirSync(sprint.runDir(), { recursive: true }).map((path) => join(sprint.runDir(), path));
   const kept = files
     .filter((file) => statSync(file).isFile())
     .map((file) => readFileSync(file, 'utf8'))
     .join('\n');
-  expect(sprint.puppet.calls[1].env.SERVICE_API_KEY).toBe(key);
+  expect(sprint.puppet.calls[0].env.SERVICE_API_KEY).toBe(key);
   expect(kept).toContain('DB_PASSWORD=');
   expect(kept).not.toContain(key);
   expect(kept).not.toContain(password);
@@ -175,12 +176,12 @@ test("a secret in the environment or a copied .env stays in none of the run's fi
 test('keys with letters, prefixes and other scripts are ordinary stories, in a path with spaces', async () => {
   const board = {
     'epic-2': 'backlog',
-    '2-6a-split': 'backlog',
+    '2-6a-split': 'review',
     '2-7-风筝列表': 'backlog',
     'web-epic-1': 'backlog',
-    'web-1-2-home': 'backlog',
+    'web-1-2-home': 'ready-for-dev',
   };
-  const sprint = await createSprint({ board, folder: 'my prøject [1]' });
+  const sprint = await createBegunSprint({ board, folder: 'my prøject [1]' });
 
   await sprint.exits(0, 'run', 'all');
 
@@ -192,9 +193,9 @@ test('keys with letters, prefixes and other scripts are ordinary stories, in a p
 });
 
 test('with no tests at all a story lands and is shown as unverified', async () => {
-  const sprint = await createSprint({ config: { verify: undefined } });
+  const sprint = await createBegunSprint({ config: { verify: undefined } });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   expect((await sprint.story('1-1-a')).remarks).toMatchObject([{ kind: 'unverified' }]);
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readDeferredWork } from '../../src/bmad/deferred-entries.ts';
+import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
 import { giveVerdicts } from '../rig/puppet.ts';
 import { ARTIFACTS, BOARD, boardText, createSprint } from '../rig/sprint.ts';
 
@@ -13,19 +14,18 @@ const defers = (call) => {
 };
 
 test('a story goes with its dependents, a conflict is resolved and reviewed, and a kill changes nothing of that', async () => {
-  const keys = ['1-1-a', '1-2-b', '1-3-c'];
-  const sprint = await createSprint({
-    board: { 'epic-1': 'backlog', ...Object.fromEntries(keys.map((key) => [key, 'backlog'])) },
+  const sprint = await createBegunSprint({
+    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog', '1-3-c': 'ready-for-dev' },
     needs: { '1-1-a': [], '1-2-b': ['1-1-a'], '1-3-c': [] },
     files: { [LEDGER]: '# Deferred Work\n\n- The list is unsorted\n', 'list.txt': 'start\n' },
   });
-  sprint.puppet.on('review', defers);
+  sprint.puppet.on('dev', defers);
   sprint.puppet.on('1-1-a dev', (call) => {
-    call.work();
+    defers(call);
     call.write('list.txt', 'start\nof a\n');
     call.edit(LEDGER, (text) => text.replace('unsorted\n', 'unsorted\n  status: done 2027-01-02\n'));
   });
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
   sprint.edit('list.txt', (text) => `${text}of the user\n`);
   sprint.commit();
   const before = sprint.git('rev-parse', 'HEAD');
@@ -44,7 +44,7 @@ test('a story goes with its dependents, a conflict is resolved and reviewed, and
   resolve.exit();
   await sprint.exits(0, 'resume');
 
-  expect(sprint.puppet.labels().slice(9)).toEqual(['epic-1 resolve', 'epic-1 review']);
+  expect(sprint.puppet.labels().slice(5)).toEqual(['epic-1 resolve', 'epic-1 review']);
   expect(sprint.git('log', '--format=%s', `${before}..`)).toBe('revert(1-1-a): a\nrevert(1-2-b): b');
   expect(sprint.git('ls-files', 'src', `${ARTIFACTS}/1-*`)).toBe(`${ARTIFACTS}/1-3-c.md\nsrc/1-3-c.txt`);
   expect(sprint.read('list.txt')).toBe('start\nof the user\n');
@@ -92,7 +92,7 @@ test('a parked run does not go on with a story whose need has been undone, and a
   sprint.puppet.on('1-2-b create', (call) =>
     call.prompt.includes('Blue') ? call.work() : call.block('Which colour?'),
   );
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   await sprint.exits(0, 'eject', 'undo/land');
   sprint.edit('.storyloop/steps/undo/20-land.md', (text) => text.replace('revert(', 'chore('));
   await sprint.exits(0, 'undo', '1.1');
@@ -101,7 +101,7 @@ test('a parked run does not go on with a story whose need has been undone, and a
   expect((await sprint.exits(2, 'resume')).stderr).toMatch(
     /1-1-a has been undone, and is needed by 1-2-b.*storyloop run/s,
   );
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
   expect(sprint.subjects()).toEqual(['feat(1-1-a): a', 'chore(1-1-a): a', 'feat(1-1-a): a', 'feat(1-2-b): b']);
 });
 
@@ -136,12 +136,12 @@ test('in a spec folder, a story is reworked and undone, and the other keeps its 
 });
 
 test('an undo ends the parked rework of its story, and neither hides the parked run before them', async () => {
-  const sprint = await createSprint({
-    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
+  const sprint = await createBegunSprint({
+    board: ready('1-1-a', '1-2-b'),
     needs: { '1-1-a': [], '1-2-b': [] },
   });
-  sprint.puppet.on('1-2-b create', (call) => call.block('Which colour?'));
-  await sprint.exits(3, 'run');
+  sprint.puppet.on('1-2-b dev', (call) => call.block('Which colour?'));
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   sprint.puppet.on('dev', (call) => call.block('How quick?'));
   await sprint.exits(3, 'rework', '1.1', 'be quicker');
   await sprint.exits(0, 'undo', '1.1');
