@@ -30,7 +30,21 @@ module.exports = {
     ),
     forbid(
       'readers-know-no-engine',
-      { path: within(['agents', 'bmad', 'config', 'gates', 'journal', 'loop', 'plan', 'system', 'text', 'tracker']) },
+      {
+        path: within([
+          'agents',
+          'bmad',
+          'config',
+          'gates',
+          'journal',
+          'loop',
+          'plan',
+          'secrets',
+          'system',
+          'text',
+          'tracker',
+        ]),
+      },
       { path: within(ACTING) },
     ),
     forbid(

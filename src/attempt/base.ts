@@ -1,4 +1,4 @@
-import type { Base } from '../core/graph.ts';
+import type { Base } from '../core/run-plan.ts';
 import type { Task } from '../core/state.ts';
 import { readBase } from '../worktree/layers.ts';
 import type { Leased } from '../worktree/worktree.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { builtOn, isSameStack, mayStayOnBase } from '../core/ahead.ts';
 import type { Outcome } from '../core/events.ts';
-import type { Base } from '../core/graph.ts';
+import type { Base } from '../core/run-plan.ts';
 import { repairableLanding } from '../core/send-back.ts';
 import type { Attempt, RunState } from '../core/state.ts';
 import { changesBetween } from '../git/changes.ts';

@@ -1,6 +1,6 @@
 import { builtOn } from '../core/ahead.ts';
-import type { Merge } from '../core/graph.ts';
 import { isUnderWay } from '../core/readiness.ts';
+import type { Merge } from '../core/run-plan.ts';
 import type { RunState, Task } from '../core/state.ts';
 import { git } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';

@@ -1,5 +1,5 @@
 import { storyKeyOf } from '../core/changes.ts';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { Attempt } from '../core/state.ts';
 import type { Json } from '../core/terms.ts';
 import type { StepContext } from '../gates/check.ts';
@@ -11,7 +11,7 @@ import type { RunPaths } from '../journal/paths.ts';
 import { attemptDir } from '../journal/paths.ts';
 import { render } from '../loop/render.ts';
 import type { Variables } from '../loop/variables.ts';
-import { mask } from '../system/secrets.ts';
+import { mask } from '../secrets/secrets.ts';
 import { keepArtifacts } from '../worktree/ignored-artifacts.ts';
 import { snapshot } from '../worktree/snapshot.ts';
 import type { Leased } from '../worktree/worktree.ts';

@@ -1,4 +1,4 @@
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { ShellContext } from '../verify/run-command.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import { setupForAgents } from '../verify/verify-work.ts';

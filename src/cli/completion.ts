@@ -1,4 +1,4 @@
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { RunState } from '../core/state.ts';
 import { findRunsHome, listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';

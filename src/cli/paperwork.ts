@@ -1,4 +1,5 @@
 import type { Backlog } from '../backlog/backlog.ts';
+import { MESSAGE_REMEDY } from '../controller/landing/setbacks.ts';
 import { exitCodeOf, isComplete } from '../core/standing.ts';
 import type { RunState } from '../core/state.ts';
 import { ensureFirstCommit } from '../git/first-commit.ts';
@@ -41,7 +42,7 @@ function notLanded(run: RunPaths, state: RunState): UserError {
   const again = "the same command again. The agent's answer is kept, and is not paid for twice.";
   const block = state.deliveryBlock;
   // The usual remedy names `storyloop answer`, which reaches only a listed run.
-  const reason = block?.reason ?? whyUnfinished(run, state).replace(/ Give one that it accepts[^\n]*/, '');
+  const reason = block?.reason ?? whyUnfinished(run, state).replace(MESSAGE_REMEDY, '');
   const wantsMessage = [...state.tasks.values()].some(({ steps }) =>
     [...steps.values()].some((step) => step.status === 'parked' && step.wants?.kind === 'commit message'),
   );

@@ -1,6 +1,6 @@
 import { storyKeyOf } from '../core/changes.ts';
-import type { RunPlan } from '../core/graph.ts';
 import { isWholeRun, loopTask, steeringName } from '../core/names.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import type { RunState, Task } from '../core/state.ts';
 import { attemptOf, stepsWith, taskOf } from '../core/state.ts';
 import { waitingToolCalls } from '../core/tool-calls.ts';

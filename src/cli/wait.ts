@@ -8,8 +8,8 @@ import { readDuration } from '../text/amounts.ts';
 import { joined } from '../text/lists.ts';
 import { clip } from '../text/plain.ts';
 import { type Follower, followRun } from '../views/follow.ts';
-import { progressLine, tally } from '../views/progress.ts';
 import { viewRun } from '../views/run-view.ts';
+import { tally, tallyLine } from '../views/tally.ts';
 import { nameOf, needId } from '../views/task-view.ts';
 import { print } from './output.ts';
 import { printStatus } from './status.ts';
@@ -81,5 +81,5 @@ function stillGoing({ state, moment }: Follower): string {
   const view = viewRun(state, moment());
   const parked = view.needsYou.map(nameOf);
   const needs = parked.length > 0 && `needs you: ${clip(parked.join(', '), 120)} (see storyloop status)`;
-  return joined(' · ', `Still going: ${progressLine(tally(state, view), view)}`, view.pullRequest?.summary, needs);
+  return joined(' · ', `Still going: ${tallyLine(tally(state, view), view)}`, view.pullRequest?.summary, needs);
 }

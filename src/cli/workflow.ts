@@ -1,5 +1,5 @@
-import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import type { Json } from '../core/terms.ts';
 import { checkoutInputs } from '../launch/checkout-inputs.ts';
 import { checkMachine } from '../launch/machine-checks.ts';

@@ -6,7 +6,7 @@ import { worktreeFor } from '../attempt/worktree.ts';
 import { hasWish, withWish } from '../bmad/story-changes.ts';
 import { withStatedStatus } from '../bmad/story-edits.ts';
 import type { Outcome } from '../core/events.ts';
-import type { Change } from '../core/graph.ts';
+import type { Change } from '../core/run-plan.ts';
 import { changesBetween } from '../git/changes.ts';
 import { revertStory } from '../landing/revert.ts';
 import { readIfPresent } from '../system/read-file.ts';

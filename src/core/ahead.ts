@@ -1,7 +1,8 @@
 import { type Moment, runCapReached, storyCapReached } from './budget.ts';
 import type { AttemptStart } from './events.ts';
-import { type Base, type Layer, reachable, writesCode } from './graph.ts';
+import { reachable } from './graph.ts';
 import { dueSteps, unmetNeeds } from './readiness.ts';
+import { type Base, type Layer, writesCode } from './run-plan.ts';
 import { type RunState, stepsWith, type Task, taskOf } from './state.ts';
 import { isOver } from './step-state.ts';
 import { weeklyUsages } from './weekly.ts';

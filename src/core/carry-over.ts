@@ -1,5 +1,5 @@
-import type { StepRule, TaskPlan } from './graph.ts';
-import { owedRework } from './rework.ts';
+import { owedCorrection } from './correction.ts';
+import type { StepRule, TaskPlan } from './run-plan.ts';
 import type { Task } from './state.ts';
 import { stepOf, stepsWith } from './state.ts';
 import type { StepState } from './step-state.ts';
@@ -14,8 +14,8 @@ export function carryOver(earlier: Task, rules: StepRule[]): CarriedOver {
   // After a repair the review runs again anyway.
   const mustReviewAgain = hasUnreviewedCode(earlier) && !repairing;
   const redone = stepsWith(earlier, 'parked').flatMap((step) => {
-    const rework = owedRework(earlier, step);
-    return rework && 'redo' in rework ? [rework.redo] : [];
+    const correction = owedCorrection(earlier, step);
+    return correction && 'redo' in correction ? [correction.redo] : [];
   });
   const passed: NonNullable<TaskPlan['passed']> = {};
   const isMet = (need: string): boolean => need in passed || earlier.steps.get(need)?.conditionHolds === false;
@@ -47,8 +47,8 @@ function owedRepair(earlier: Task, rules: StepRule[]): CarriedOver['repairing'] 
 }
 
 function repairOwedTo(task: Task, step: StepState): string | undefined {
-  const rework = owedRework(task, step);
-  if (rework) return 'repair' in rework ? rework.repair : undefined;
+  const correction = owedCorrection(task, step);
+  if (correction) return 'repair' in correction ? correction.repair : undefined;
   if (step.rule.kind === 'ask') return step.awaits;
   return missedItsRepair(step) || step.awaits !== undefined ? repairOf(step) : undefined;
 }

@@ -1,4 +1,4 @@
-import type { TaskPlan } from './graph.ts';
+import type { TaskPlan } from './run-plan.ts';
 
 // A story that has landed is changed, or taken back, by a task of its own.
 

@@ -1,8 +1,8 @@
 import { layersToShed, layersToStartOn, mayBuildAhead, mayLand } from './ahead.ts';
 import { type Moment, runCapReached, storyCapReached } from './budget.ts';
 import type { AttemptStart } from './events.ts';
-import type { Layer } from './graph.ts';
 import { availability, dueSteps, standsBackFor } from './readiness.ts';
+import type { Layer } from './run-plan.ts';
 import { hasLostItsPurpose, isScript, tasksToConsider } from './scripts.ts';
 import { type Attempt, type RunState, ruleOf, type Task, taskOf } from './state.ts';
 import type { StepIn } from './step-state.ts';

@@ -1,5 +1,16 @@
-import type { Base, EpicText, Hold, Layer, Merge, Revision, RunPlan, Settings, StepRule, TaskPlan } from './graph.ts';
 import type { PullEvent } from './pull-terms.ts';
+import type {
+  Base,
+  EpicText,
+  Hold,
+  Layer,
+  Merge,
+  Revision,
+  RunPlan,
+  Settings,
+  StepRule,
+  TaskPlan,
+} from './run-plan.ts';
 import type { AgentChoice, Evidence, Json, Remark, Usage, WeeklyUsage } from './terms.ts';
 
 export type Outcome =

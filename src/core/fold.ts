@@ -1,11 +1,12 @@
 import { moveBase } from './ahead.ts';
 import type { AttemptStart, Stamped } from './events.ts';
-import { pathLengths, writesCode } from './graph.ts';
+import { pathLengths } from './graph.ts';
 import { keepLayersAsNeeds } from './inferred-needs.ts';
 import { endAttempt } from './outcomes.ts';
 import { applyPullEvent, noPull, reopenPull } from './pull-request.ts';
 import { applyRequest } from './requests.ts';
 import { noteLanded, restore, reviseTask, withdraw } from './revisions.ts';
+import { writesCode } from './run-plan.ts';
 import { noteTimer } from './scripts.ts';
 import { type Attempt, attemptOf, type RunState, stepOf, taskOf } from './state.ts';
 import { addRemarks, moveTo } from './step-state.ts';

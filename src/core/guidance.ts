@@ -15,7 +15,7 @@ export function takeAnswer(task: Task, text: string, named?: StepState): StepIn<
   else if (first?.rule.kind === 'ask' && !wants) {
     // It was rejected with no reason, and this is the reason.
     task.guidance.push({ kind: 'rejection', text });
-    first.wants = { kind: 'rework' };
+    first.wants = { kind: 'correction' };
     first.failure = rejection(text);
   } else if (first && !wants) task.guidance.push({ kind: 'answer', text, question: whyParked(first) });
   else task.guidance.push({ kind: 'advice', text });

@@ -1,4 +1,4 @@
-import type { TaskPlan } from './graph.ts';
+import type { TaskPlan } from './run-plan.ts';
 import { type RunState, stepsWith, type Task } from './state.ts';
 
 /** Whether this is the single task of a script, or of a loop of `run` steps. It is shown by its title, not its key. */

@@ -1,9 +1,9 @@
+import { correctionBefore } from './correction.ts';
 import { pauseForEarlyCrashes } from './early-crashes.ts';
 import type { AttemptEnd, Outcome } from './events.ts';
-import { writesCode } from './graph.ts';
 import { isInference, takeInferredNeeds } from './inferred-needs.ts';
-import { reworkBefore } from './rework.ts';
 import { limitedName } from './routes.ts';
+import { writesCode } from './run-plan.ts';
 import { noteUnchecked, sendBack } from './send-back.ts';
 import { type Attempt, attemptOf, type RunState, type Spending, servedBy, stepOf, type Task, taskOf } from './state.ts';
 import type { NextAttempt, StepState, Wanted } from './step-state.ts';
@@ -188,11 +188,11 @@ function fail(
   }
   const gate = outcome.kind === 'gate failed' ? outcome : undefined;
   const merge = gate?.merge;
-  const rework = gate?.unfinished ? reworkBefore(task, step.rule.id) : undefined;
+  const correction = gate?.unfinished ? correctionBefore(task, step.rule.id) : undefined;
   step.failure = outcome.reason;
   // After a crash there is nothing to repair, only something to try again.
   step.evidence = gate ? { forRepair: gate.forRepair, afterRepair: gate.afterRepair } : { forRepair: '' };
-  step.repairBy = rework && 'repair' in rework ? rework.repair : undefined;
+  step.repairBy = correction && 'repair' in correction ? correction.repair : undefined;
   step.merge = merge;
   // A conflict is no fault of the work: each one follows another story's landing.
   const isFree = step.rule.repair && merge?.files.length && step.judged <= MOST_FREE_CONFLICTS;

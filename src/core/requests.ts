@@ -1,10 +1,10 @@
 import { builtOn, lostLayers } from './ahead.ts';
+import { owedCorrection } from './correction.ts';
 import type { Request } from './events.ts';
-import { writesCode } from './graph.ts';
 import { rejection, takeAnswer } from './guidance.ts';
 import { keepLayersAsNeeds } from './inferred-needs.ts';
 import { addStory, isWithdrawn, keepOutdatedWork, startOver } from './revisions.ts';
-import { owedRework } from './rework.ts';
+import { writesCode } from './run-plan.ts';
 import { openCalls, rerunScript } from './scripts.ts';
 import { type RunState, stepAtWork, stepOf, stepsWith, type Task, taskOf } from './state.ts';
 import type { StepState } from './step-state.ts';
@@ -93,7 +93,7 @@ function steer(state: RunState, task: Task, request: Extract<Request, { task: st
       for (const step of asking) {
         step.failure = rejection(request.text);
         step.sameCode = undefined;
-        park(state, task, step, step.failure, request.text ? { kind: 'rework' } : undefined);
+        park(state, task, step, step.failure, request.text ? { kind: 'correction' } : undefined);
       }
       return;
     case 'taken-over':
@@ -182,11 +182,11 @@ function skipStep(state: RunState, task: Task, step: StepState): void {
 
 function free(state: RunState, task: Task, steps = stepsWith(task, 'parked')): void {
   for (const step of steps) {
-    const rework = owedRework(task, step);
+    const correction = owedCorrection(task, step);
     if (missedItsRepair(step) && step.rule.kind !== 'land') step.awaits = repairOf(step);
     openRound(step);
-    if (rework && 'repair' in rework) step.awaits = rework.repair;
-    else if (rework) startFrom(state, task, rework.redo);
+    if (correction && 'repair' in correction) step.awaits = correction.repair;
+    else if (correction) startFrom(state, task, correction.redo);
   }
   task.end = undefined;
   task.takenOver = false;

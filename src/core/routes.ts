@@ -1,4 +1,4 @@
-import type { RunPlan, Settings, StepRule, TaskPlan } from './graph.ts';
+import type { RunPlan, Settings, StepRule, TaskPlan } from './run-plan.ts';
 import type { AgentChoice, Route } from './terms.ts';
 
 export interface Routing {

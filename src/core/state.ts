@@ -1,7 +1,7 @@
 import type { AttemptEnd, AttemptStart, SkipCode, ToolCallAsked } from './events.ts';
-import type { Base, EpicText, Layer, PlannedText, RunPlan, Settings, StepRule, TaskPlan } from './graph.ts';
 import { reachable } from './graph.ts';
 import type { PullState } from './pull-terms.ts';
+import type { Base, EpicText, Layer, PlannedText, RunPlan, Settings, StepRule, TaskPlan } from './run-plan.ts';
 import type { StepIn, StepState } from './step-state.ts';
 import type { Guidance, Remark, Usage, WeeklyUsage } from './terms.ts';
 

@@ -1,5 +1,5 @@
 import type { SessionRef } from './events.ts';
-import type { Merge, StepRule } from './graph.ts';
+import type { Merge, StepRule } from './run-plan.ts';
 import type { Evidence, Json, Remark } from './terms.ts';
 
 /** What a step's next attempt has to do. `after` is the attempt that was cut off before a verdict. */
@@ -11,9 +11,9 @@ export type NextAttempt =
   | { kind: 'judge by hand'; after?: number };
 
 /**
- * What a parked step needs from a person, other than a retry. With `rework`, they have rejected the work and said why.
+ * What a parked step needs from a person, other than a retry. With `correction`, they have rejected the work and said why.
  */
-export type Wanted = { kind: 'answer'; question: string } | { kind: 'commit message' | 'rework' };
+export type Wanted = { kind: 'answer'; question: string } | { kind: 'commit message' | 'correction' };
 
 /** Where a step stands. `asking` and `parked` both wait for a person. */
 export type StepStatus =

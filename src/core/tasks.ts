@@ -1,5 +1,6 @@
-import { stepsAfter, stepsBefore, type TaskPlan } from './graph.ts';
+import { stepsAfter, stepsBefore } from './graph.ts';
 import { isInference } from './inferred-needs.ts';
+import type { TaskPlan } from './run-plan.ts';
 import { flowOf, type RunState, type Spending, stepOf, stepsWith, type Task } from './state.ts';
 import type { StepState, Wanted } from './step-state.ts';
 import { isOver, moveTo, nextAttemptOf, noSetbacks } from './step-state.ts';

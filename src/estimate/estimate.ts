@@ -1,4 +1,5 @@
-import { dependentsIn, type RunPlan, reachable, type TaskPlan } from '../core/graph.ts';
+import { dependentsIn, reachable } from '../core/graph.ts';
+import type { RunPlan, TaskPlan } from '../core/run-plan.ts';
 import type { Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
 import type { Budget, Cap } from '../core/terms.ts';

@@ -1,5 +1,5 @@
-import type { RunPlan, StepRule, TaskPlan } from '../core/graph.ts';
 import { agentName, agentsFor } from '../core/routes.ts';
+import type { RunPlan, StepRule, TaskPlan } from '../core/run-plan.ts';
 import type { Spending } from '../core/state.ts';
 import { noSpending } from '../core/tasks.ts';
 import type { Sample } from './history.ts';

@@ -1,4 +1,5 @@
-import { pathLengths, type TaskPlan } from '../core/graph.ts';
+import { pathLengths } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 
 export type Scheduled = Pick<TaskPlan, 'key' | 'kind' | 'needs'>;
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type * as z from 'zod';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import { writeRecord } from '../system/write-file.ts';
 import { definitionSchema } from './definition-schema.ts';
 import { upgradeDefinition } from './migrate-definition.ts';

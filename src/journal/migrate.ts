@@ -1,4 +1,4 @@
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { Guidance } from '../core/terms.ts';
 import type { Line } from './format.ts';
 // Runs that an earlier release stored are brought up to date as they are read. Their files are never rewritten.

@@ -2,9 +2,9 @@ import { closeSync, fdatasyncSync, ftruncateSync, openSync, writeFileSync } from
 import writeFileAtomic from 'write-file-atomic';
 import type { Event, Stamped } from '../core/events.ts';
 import { apply } from '../core/fold.ts';
-import type { RunPlan } from '../core/graph.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import type { RunState } from '../core/state.ts';
-import { mask, maskedJson } from '../system/secrets.ts';
+import { mask, maskedJson } from '../secrets/secrets.ts';
 import { encodeLine, FORMAT } from './format.ts';
 import { type Listener, type Reading, readOn } from './read.ts';
 

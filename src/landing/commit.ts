@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, QUIET_GIT } from '../git/git.ts';
+import { mask } from '../secrets/secrets.ts';
 import { readIfPresent } from '../system/read-file.ts';
-import { mask } from '../system/secrets.ts';
 import { runShell } from '../system/shell.ts';
 import { plain } from '../text/plain.ts';
 import type { ShellContext } from '../verify/run-command.ts';

@@ -1,6 +1,6 @@
 import { checkModes } from '../attempt/modes.ts';
-import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import { UserError } from '../problem.ts';
 import { checkCommitted } from './checkout-checks.ts';
 import { checkMachine } from './machine-checks.ts';

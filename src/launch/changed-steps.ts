@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import { changesBetween } from '../git/changes.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Definition } from '../journal/definition.ts';

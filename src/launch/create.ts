@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { linkRuns } from '../controller/run-links.ts';
-import type { RunPlan } from '../core/graph.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import type { Json } from '../core/terms.ts';
 import { fileAt } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';

@@ -8,8 +8,8 @@ import type { Repository } from '../git/repository.ts';
 import { programPath } from '../installation.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { withheldVariables } from '../secrets/withheld.ts';
 import { privateSocketPath } from '../system/socket.ts';
-import { withheldVariables } from '../system/withheld.ts';
 import { socketFor } from '../tmux/server.ts';
 import { openWindow } from '../tmux/windows.ts';
 

@@ -1,4 +1,4 @@
-import type { RunPlan, StepRule, TaskPlan } from '../core/graph.ts';
+import type { RunPlan, StepRule, TaskPlan } from '../core/run-plan.ts';
 import type { Task } from '../core/state.ts';
 import type { Definition } from '../journal/definition.ts';
 import { readDefinition } from '../journal/definition.ts';

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
-import type { RunPlan, TaskPlan } from '../core/graph.ts';
 import { INFER } from '../core/inferred-needs.ts';
 import { agentsFor } from '../core/routes.ts';
+import type { RunPlan, TaskPlan } from '../core/run-plan.ts';
 import { inferredNeedsFile } from '../journal/paths.ts';
 import { loadEngineStep } from '../loop/engine-steps.ts';
 import { ruleOf } from '../loop/flows.ts';

@@ -1,4 +1,4 @@
-import type { StepRule, TaskPlan } from '../core/graph.ts';
+import type { StepRule, TaskPlan } from '../core/run-plan.ts';
 import { ancestorsOf } from '../loop/ancestors.ts';
 import { directNeeds } from '../loop/flows.ts';
 import { STAGES } from '../loop/graph.ts';

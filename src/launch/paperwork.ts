@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { PAPERWORK_FLOW, type TaskPlan } from '../core/graph.ts';
+import { PAPERWORK_FLOW, type TaskPlan } from '../core/run-plan.ts';
 import { digestOf } from '../landing/paperwork.ts';
 import { loadReplaceableStep } from '../loop/engine-steps.ts';
 import { ruleOf } from '../loop/flows.ts';

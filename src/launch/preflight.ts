@@ -1,7 +1,7 @@
 import { checkModes } from '../attempt/modes.ts';
 import { parseBudgetFlags } from '../config/flags.ts';
-import type { RunPlan } from '../core/graph.ts';
 import { namedAgents } from '../core/routes.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import { undelivered } from '../core/standing.ts';
 import { currentBranch, headCommit, openRepository, type Repository } from '../git/repository.ts';
 import type { Paperwork } from '../journal/definition.ts';

@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.ts';
-import type { RunPlan } from '../core/graph.ts';
 import type { PullSettings } from '../core/pull-terms.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import { type Connection, gitOverNetwork } from '../forge/git/network.ts';
 import { checkPush } from '../forge/git/push.ts';
 import type { Failure } from '../forge/result.ts';

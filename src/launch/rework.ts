@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { hasWish } from '../bmad/story-changes.ts';
 import { reworkKey } from '../core/changes.ts';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { RunState } from '../core/state.ts';
 import { listLandings } from '../delivery/landings.ts';
 import { openRepository } from '../git/repository.ts';

@@ -1,5 +1,5 @@
-import type { RunPlan, StepRule } from '../core/graph.ts';
 import { agentName, agentsFor, type Routing } from '../core/routes.ts';
+import type { RunPlan, StepRule } from '../core/run-plan.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { flowsOf } from '../loop/flows.ts';
 import type { Plan, PlannedStory } from '../plan/plan.ts';

@@ -1,4 +1,4 @@
-import type { PlannedText, TaskPlan } from '../core/graph.ts';
+import type { PlannedText, TaskPlan } from '../core/run-plan.ts';
 import { shellWord } from '../text/plain.ts';
 
 // The parts of a run's definition that come from its tasks, when those are reworks or undos.

@@ -1,4 +1,5 @@
-import { reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
+import { reachable } from '../core/graph.ts';
+import type { StepRule, TaskPlan } from '../core/run-plan.ts';
 import { passedByStatus } from '../loop/entry.ts';
 import { gateHas, type Loop, type Stage } from '../loop/loop.ts';
 import type { Plan, PlannedEpic, PlannedStory } from '../plan/plan.ts';

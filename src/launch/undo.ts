@@ -1,5 +1,6 @@
 import { storyOfLanding, undoKey } from '../core/changes.ts';
-import { dependentsIn, reachable, type StepRule, type TaskPlan } from '../core/graph.ts';
+import { dependentsIn, reachable } from '../core/graph.ts';
+import type { StepRule, TaskPlan } from '../core/run-plan.ts';
 import { type Landed, listLandings } from '../delivery/landings.ts';
 import { listRuns } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { adapterFor } from '../agents/adapters.ts';
 import type { Config } from '../config/config.ts';
-import type { RunPlan } from '../core/graph.ts';
+import type { RunPlan } from '../core/run-plan.ts';
 import { git, splitNul } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Problem } from '../problem.ts';

@@ -1,4 +1,5 @@
-import { reachable, type StepRule } from '../core/graph.ts';
+import { reachable } from '../core/graph.ts';
+import type { StepRule } from '../core/run-plan.ts';
 import { gateHas, type Loop, plansStory, type Step } from './loop.ts';
 
 /** The loop as the scheduler sees it: a flow for each stage, without the steps that will not run. */

@@ -1,5 +1,5 @@
-import type { StepRule } from '../core/graph.ts';
 import type { PullWork } from '../core/pull-terms.ts';
+import type { StepRule } from '../core/run-plan.ts';
 import { flowsOf } from './flows.ts';
 import type { Loop } from './loop.ts';
 

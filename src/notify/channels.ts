@@ -1,6 +1,6 @@
 import type { Notifier } from '../config/config.ts';
 import { userEnvironment } from '../git/git.ts';
-import { knownSecrets } from '../system/secrets.ts';
+import { knownSecrets } from '../secrets/secrets.ts';
 import { runShell } from '../system/shell.ts';
 import { clip } from '../text/plain.ts';
 import type { Message } from './message.ts';

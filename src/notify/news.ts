@@ -8,9 +8,9 @@ import { clip } from '../text/plain.ts';
 import { clockTime, gist } from '../views/explain.ts';
 import { subjectOf } from '../views/narrate.ts';
 import { parkedHeadline, reasonLines } from '../views/parked.ts';
-import { progressLine, tally } from '../views/progress.ts';
 import { stateHeadline } from '../views/remarks.ts';
 import { viewRun } from '../views/run-view.ts';
+import { tally, tallyLine } from '../views/tally.ts';
 import type { TaskView } from '../views/task-view.ts';
 import { nameOf, viewNeeds } from '../views/task-view.ts';
 import type { Source } from '../views/watcher.ts';
@@ -130,7 +130,7 @@ export function trackNews({ state, moment }: Source): NewsTracker {
       const detail = joined(
         '\n',
         clip(view.title, 200),
-        progressLine(tally(state, view), view),
+        tallyLine(tally(state, view), view),
         view.pullRequest?.summary,
         view.pullRequest?.url,
         stuck.length > 0 ? `Needs you: ${clip(stuck.join(', '), 200)}` : gist(view.reason),

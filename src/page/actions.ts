@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { storyKeyOf } from '../core/changes.ts';
+import { correctionBefore } from '../core/correction.ts';
 import type { Request } from '../core/events.ts';
-import { reworkBefore } from '../core/rework.ts';
 import { type RunState, stepsWith, taskOf } from '../core/state.ts';
 import { sendRequest } from '../journal/inbox.ts';
 import { UserError } from '../problem.ts';
@@ -87,7 +87,7 @@ function whatComesOfIt(state: RunState, request: Extract<Request, { task: string
     case 'rejected': {
       const at = step ?? stepsWith(task, 'asking')[0]?.rule.id ?? '';
       if (request.toolCall) return `${name} is rejected.`;
-      const mends = request.text && reworkBefore(task, at);
+      const mends = request.text && correctionBefore(task, at);
       return joined(' ', `${name} is rejected, and parked.`, mends && 'Rework has an agent act on your reason.');
     }
     case 'retried': {

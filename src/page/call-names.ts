@@ -1,4 +1,4 @@
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import { groupBy } from '../text/group-by.ts';
 import { oneLine } from '../text/plain.ts';
 import type { PageTask } from './model.ts';

@@ -1,12 +1,12 @@
 import type { Outcome } from '../core/events.ts';
-import type { StepRule } from '../core/graph.ts';
+import type { StepRule } from '../core/run-plan.ts';
 import type { StepState } from '../core/step-state.ts';
 import type { AgentChoice, Usage } from '../core/terms.ts';
 import type { FilePatch } from '../git/patch.ts';
 import type { Audit } from '../journal/audit.ts';
 import type { TaskReport } from '../report/model.ts';
-import type { Tally } from '../views/progress.ts';
 import type { RunView } from '../views/run-view.ts';
+import type { Tally } from '../views/tally.ts';
 import type { TaskView } from '../views/task-view.ts';
 
 // What passes between the server and the browser. Both import this file, so it holds types alone.

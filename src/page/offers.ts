@@ -1,6 +1,6 @@
+import { correctionBefore, owedCorrection } from '../core/correction.ts';
 import type { Request } from '../core/events.ts';
 import { refusal } from '../core/refusals.ts';
-import { owedRework, reworkBefore } from '../core/rework.ts';
 import { type RunState, type Task, taskOf } from '../core/state.ts';
 import type { StepState } from '../core/step-state.ts';
 import { shortName } from '../views/format.ts';
@@ -57,8 +57,8 @@ export function steeringOfTask(state: RunState, view: TaskView): Steering | unde
 
 function wordsFor(task: Task, step: StepState | undefined): Steering['takes'] {
   if (step?.status === 'parked' && step.rule.kind === 'ask') {
-    if (owedRework(task, step)) return 'more';
-    return reworkBefore(task, step.rule.id) ? 'change' : undefined;
+    if (owedCorrection(task, step)) return 'more';
+    return correctionBefore(task, step.rule.id) ? 'change' : undefined;
   }
   if (step?.status === 'parked' && step.wants?.kind === 'commit message') return 'commit message';
   if (step?.rule.kind === 'script' || (step?.rule.kind === 'command' && !step.rule.repair)) return undefined;

@@ -4,7 +4,7 @@ import type { CiReport, PullFacts } from '../core/pull-terms.ts';
 import { stepsWith } from '../core/state.ts';
 import type { Check, Ci, Forge, OnBase } from '../forge/forge.ts';
 import { unwrap } from '../forge/result.ts';
-import { maskedJson } from '../system/secrets.ts';
+import { maskedJson } from '../secrets/secrets.ts';
 import { count, someOf } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
 import { mergeBase } from './branch.ts';

@@ -6,7 +6,7 @@ import { findToken, type Token } from '../forge/github/token.ts';
 import type { Private } from '../forge/text/safe.ts';
 import { userEnvironment } from '../git/git.ts';
 import { UserError } from '../problem.ts';
-import { withheldVariables, withholdSecret, withholdVariables } from '../system/withheld.ts';
+import { withheldVariables, withholdSecret, withholdVariables } from '../secrets/withheld.ts';
 
 /** Where a run's branch is pushed. */
 export interface Remote {

@@ -1,11 +1,11 @@
 import type { Event } from '../core/events.ts';
-import type { TaskPlan } from '../core/graph.ts';
 import { pullTasks } from '../core/pull-request.ts';
 import type { PullWork } from '../core/pull-terms.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { Task } from '../core/state.ts';
 import type { Journal } from '../journal/write.ts';
 import { pullFlow } from '../loop/pull-steps.ts';
-import { maskedJson } from '../system/secrets.ts';
+import { maskedJson } from '../secrets/secrets.ts';
 import type { PullContext } from './context.ts';
 
 /** Adds a task for the pull request to the run. With `parkedFor`, it does not start until a person retries it. */

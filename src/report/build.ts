@@ -3,8 +3,8 @@ import { type RunState, taskOf } from '../core/state.ts';
 import { count } from '../text/lists.ts';
 import type { ViewMoment } from '../views/moment.ts';
 import { parkedHeadline, reasonLines } from '../views/parked.ts';
-import { heldUpBy, progressLine, tally } from '../views/progress.ts';
 import { type RunView, viewRun } from '../views/run-view.ts';
+import { heldUpBy, tally, tallyLine } from '../views/tally.ts';
 import type { TaskView } from '../views/task-view.ts';
 import type { Need, Report, TaskRecords, TaskReport } from './model.ts';
 import { reportTask } from './task-report.ts';
@@ -25,7 +25,7 @@ export function buildReport(state: RunState, moment: ViewMoment, records: Readon
       : task;
   return {
     ...{ run, title, state: view.state, branch, startedAt, usage },
-    progress: progressLine(tally(state, view), view),
+    progress: tallyLine(tally(state, view), view),
     needsYou: [
       ...runNeeds(state, view),
       ...parkedNeeds(state, view),

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { mask } from '../system/secrets.ts';
+import { mask } from '../secrets/secrets.ts';
 import type { PaneLaunch } from './protocol.ts';
 
 const KEPT_SIZE = 16 * 1024;

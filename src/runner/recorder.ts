@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { StreamReader } from '../agents/adapter.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
+import { mask, maskedJson } from '../secrets/secrets.ts';
 import { openLog } from '../system/log-file.ts';
-import { mask, maskedJson } from '../system/secrets.ts';
 import { plain } from '../text/plain.ts';
 import { replaceFile } from './folder.ts';
 import type { Assignment } from './protocol.ts';

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import type { Ending, TuiSpec } from '../agents/adapter.ts';
 import { ofKind } from '../agents/adapters.ts';
+import { mask } from '../secrets/secrets.ts';
 import type { AwakeClock } from '../system/awake-clock.ts';
-import { mask } from '../system/secrets.ts';
 import type { Supervision } from '../system/supervise.ts';
 import { captionOwnPane, lastKeyPress, readOwnScreen } from '../tmux/own-pane.ts';
 import type { PaneLaunch } from './protocol.ts';

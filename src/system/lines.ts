@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { mask } from './secrets.ts';
+import { mask } from '../secrets/secrets.ts';
 
 /** The most characters in a line of output. Of a longer line, only the start is passed on. */
 export const LINE_LIMIT = 1024 * 1024;

@@ -1,9 +1,9 @@
+import { mask } from '../secrets/secrets.ts';
 import { plain } from '../text/plain.ts';
 import { startAwakeClock } from './awake-clock.ts';
 import { startExcerpt } from './excerpt.ts';
 import { openLog } from './log-file.ts';
 import { newMark } from './process-tree.ts';
-import { mask } from './secrets.ts';
 import { supervise } from './supervise.ts';
 
 export interface ShellOptions {

@@ -1,4 +1,4 @@
-import { reworkBefore } from '../core/rework.ts';
+import { correctionBefore } from '../core/correction.ts';
 import { stepsWith, type Task } from '../core/state.ts';
 import { shellWord } from '../text/plain.ts';
 import { gist } from './explain.ts';
@@ -10,7 +10,7 @@ export function whatComesOfAnswer(task: Task, named?: { step: string; name: stri
   const [first, ...others] = named ? parked.filter(({ rule }) => rule.id === named.step) : parked;
   if (first?.wants?.kind === 'commit message') return `${key} will be committed with that message.`;
   if (first?.rule.kind === 'ask')
-    return reworkBefore(task, first.rule.id)
+    return correctionBefore(task, first.rule.id)
       ? `${key} will be reworked with your words, and then you will be asked again.`
       : `No agent has worked before ${first.rule.id}, so nothing is reworked. You will be asked again.`;
   if (!first && !named && stepsWith(task, 'asking').length > 0)

@@ -8,8 +8,8 @@ import { formatDuration } from '../text/duration.ts';
 import { clip } from '../text/plain.ts';
 import { alignRight, formatCost } from './format.ts';
 import { observe } from './moment.ts';
-import { tally } from './progress.ts';
 import { type RunView, viewRun } from './run-view.ts';
+import { tally } from './tally.ts';
 
 export type ListedRun =
   | (Pick<RunView, 'run' | 'state' | 'title' | 'startedAt'> & { done: number; total: number; usage: Spending })

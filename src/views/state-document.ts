@@ -7,9 +7,9 @@ import { readJournal } from '../journal/read.ts';
 import { oneLine } from '../text/plain.ts';
 import type { ViewMoment } from './moment.ts';
 import { observe } from './moment.ts';
-import { tally } from './progress.ts';
 import { viewRun } from './run-view.ts';
 import { summarise } from './summary.ts';
+import { tally } from './tally.ts';
 import { throttle } from './throttle.ts';
 import type { OpenWatcher } from './watcher.ts';
 

@@ -5,8 +5,8 @@ import { count, joined } from '../text/lists.ts';
 import { clip, oneLine, shellWord } from '../text/plain.ts';
 import { formatCost } from './format.ts';
 import { describeParked } from './parked.ts';
-import { heldUpBy } from './progress.ts';
 import type { RunView } from './run-view.ts';
+import { heldUpBy } from './tally.ts';
 import { nameOf, type TaskView } from './task-view.ts';
 
 /** Where one story stands, for `status STORY`. */

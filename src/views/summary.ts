@@ -10,13 +10,13 @@ import type { ViewMoment } from './moment.ts';
 
 import { describeParked } from './parked.ts';
 import { phased, phaseLines } from './phases.ts';
-import { heldUpBy, progressLine, tally } from './progress.ts';
 import { pullText } from './pull-request.ts';
 import type { RemarkSection } from './remarks.ts';
 import { remarkLines, stateHeadline } from './remarks.ts';
 import { storyResults, wholeResults } from './results.ts';
 import { type RunView, viewRun, workOf } from './run-view.ts';
 import { sideBySideLines } from './side-by-side.ts';
+import { heldUpBy, tally, tallyLine } from './tally.ts';
 import type { TaskView } from './task-view.ts';
 import { builtOnText, nameOf, needsPerson } from './task-view.ts';
 import { describeToolCall } from './tool-call.ts';
@@ -45,7 +45,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
   const remarks = (heading: RemarkSection): string =>
     section(heading, remarkLines([...view.stories, ...view.tasks], heading), (lines) => lines);
   const sections = [
-    `${clip(view.title, 200)} (run ${view.run}): ${oneLine(stateHeadline(view))}\n${progressLine(tally(state, view), view)}`,
+    `${clip(view.title, 200)} (run ${view.run}): ${oneLine(stateHeadline(view))}\n${tallyLine(tally(state, view), view)}`,
     remarks('Rejected'),
     section(landedHeading(state, view), inState('done').filter(hasCommit), finishedLines),
     section(

@@ -1,12 +1,13 @@
 import { builtOn } from '../core/ahead.ts';
 import { attemptSpending, withLive } from '../core/budget.ts';
 import { storyKeyOf } from '../core/changes.ts';
-import { PAPERWORK_FLOW, stepsBefore, type TaskPlan } from '../core/graph.ts';
+import { stepsBefore } from '../core/graph.ts';
 import { unreadGuidance } from '../core/guidance.ts';
 import { isWholeRun, loopTask, steeringName } from '../core/names.ts';
 import { addSpending } from '../core/outcomes.ts';
 import { lastResults } from '../core/results.ts';
 import { isWithdrawn } from '../core/revisions.ts';
+import { PAPERWORK_FLOW, type TaskPlan } from '../core/run-plan.ts';
 import type { Standing } from '../core/standing.ts';
 import { needsOf, standingOf, stepStanding } from '../core/standing.ts';
 import type { Attempt, RunState, Task, ToolCall } from '../core/state.ts';

@@ -1,5 +1,5 @@
 import type { Engine } from '../attempt/engine.ts';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { Verdict } from '../gates/check.ts';
 import { tryGit } from '../git/git.ts';
 import { updateRefs } from '../git/repository.ts';

@@ -1,7 +1,7 @@
 import { adapterFor } from '../agents/adapters.ts';
 import type { Config } from '../config/config.ts';
 import { unknownAgents } from '../config/names.ts';
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { Json } from '../core/terms.ts';
 import { UserError } from '../problem.ts';
 import { sha256 } from '../text/hash.ts';

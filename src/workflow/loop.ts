@@ -1,4 +1,4 @@
-import type { StepRule } from '../core/graph.ts';
+import type { StepRule } from '../core/run-plan.ts';
 import { packagePath } from '../installation.ts';
 import { readInput } from '../limits.ts';
 import { flowsOf } from '../loop/flows.ts';

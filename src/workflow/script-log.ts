@@ -2,7 +2,7 @@ import type { ActiveAttempt } from '../attempt/active.ts';
 import type { Event } from '../core/events.ts';
 import { readJournal } from '../journal/read.ts';
 import type { Journal } from '../journal/write.ts';
-import { mask } from '../system/secrets.ts';
+import { mask } from '../secrets/secrets.ts';
 import type { Host } from './drive.ts';
 
 const LONGEST_LINE = 4000;

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { readBlobs } from '../git/blobs.ts';
 import type { FileChange } from '../git/changes.ts';
-import { evidentSecrets, randomPieces } from '../system/secret-values.ts';
-import { allSettings } from '../system/settings.ts';
+import { allSettings } from '../secrets/settings.ts';
+import { evidentSecrets, randomPieces } from '../secrets/values.ts';
 import { isEnvFile } from './copied-files.ts';
 
 const LARGEST_READ = 256 * 1024;

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { tryGit } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
+import { namedSecrets } from '../secrets/secrets.ts';
+import { withheldSecrets, withheldVariables } from '../secrets/withheld.ts';
 import { readIfPresent, statIfPresent } from '../system/read-file.ts';
-import { namedSecrets } from '../system/secrets.ts';
-import { withheldSecrets, withheldVariables } from '../system/withheld.ts';
 import type { CopiedFiles } from './copied-files.ts';
 import { findCopiedFiles, isEnvFile } from './copied-files.ts';
 

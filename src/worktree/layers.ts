@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Base, Layer } from '../core/graph.ts';
+import type { Base, Layer } from '../core/run-plan.ts';
 import { changesBetween } from '../git/changes.ts';
 import { git, tryGit } from '../git/git.ts';
 import { editTree } from '../git/scratch-index.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Listing } from '../core/graph.ts';
+import type { Listing } from '../core/run-plan.ts';
 import { unlessDamaged } from '../problem.ts';
 import { readIfPresent } from '../system/read-file.ts';
 import { writeWhole } from '../system/write-file.ts';

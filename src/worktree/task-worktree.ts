@@ -1,4 +1,4 @@
-import type { TaskPlan } from '../core/graph.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import { safeName } from '../journal/paths.ts';
 import { isSound, leasedAs } from './pool.ts';
 import type { Workspace } from './workspace.ts';

@@ -4,7 +4,7 @@ import { readDefinition } from '../journal/definition.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import type { Problem } from '../problem.ts';
 import { UserError } from '../problem.ts';
-import { mask } from '../system/secrets.ts';
+import { mask } from '../secrets/secrets.ts';
 import { isCommitted, longestLine, projectSecrets } from './known-secrets.ts';
 import { findPoolFolder } from './pool-folder.ts';
 import { markedSecretsIn } from './secret-marks.ts';

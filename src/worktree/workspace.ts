@@ -1,14 +1,14 @@
 import { delimiter, join } from 'node:path';
 import { stubPaths } from '../agents/adapters.ts';
 import { isInert } from '../bmad/artifacts.ts';
-import type { Listing } from '../core/graph.ts';
+import type { Listing } from '../core/run-plan.ts';
 import type { FileChange } from '../git/changes.ts';
 import { tryGit, userEnvironment } from '../git/git.ts';
 import type { Repository } from '../git/repository.ts';
 import type { RunConfig } from '../journal/definition.ts';
 import type { RunPaths } from '../journal/paths.ts';
+import { namedSecrets } from '../secrets/secrets.ts';
 import { readIfPresent } from '../system/read-file.ts';
-import { namedSecrets } from '../system/secrets.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { type CopiedFiles, findCopiedFiles, sourceOf } from './copied-files.ts';
 import { findSecrets } from './known-secrets.ts';

@@ -1,9 +1,9 @@
 import matter from 'gray-matter';
 import { expect, test } from 'vitest';
-import { tally } from '../../src/views/progress.ts';
 import { viewRun } from '../../src/views/run-view.ts';
 import { stateDocumentText } from '../../src/views/state-document.ts';
 import { summaryText } from '../../src/views/summary.ts';
+import { tally } from '../../src/views/tally.ts';
 import { ACTS_ON_TERMINAL, hostileRun, makeRun, stories, story, troubledRun } from './runs.ts';
 
 const summary = (run) => `${summaryText(run.state, run.moment())}\n`;

@@ -7,7 +7,7 @@ import { criteriaBeyond } from '../../bmad/story-criteria.ts';
 import { readFrontMatter } from '../../bmad/story-file.ts';
 import { readVerdicts } from '../../bmad/story-verdicts.ts';
 import { storyKeyOf } from '../../core/changes.ts';
-import type { Change } from '../../core/graph.ts';
+import type { Change } from '../../core/run-plan.ts';
 import type { RunState, Task } from '../../core/state.ts';
 import { remarksOf } from '../../core/state.ts';
 import type { StepState } from '../../core/step-state.ts';

@@ -1,7 +1,7 @@
 import type { RunFacts } from '../../attempt/engine.ts';
 import type { Event } from '../../core/events.ts';
-import type { EpicText, PlannedText, Revision, TaskPlan } from '../../core/graph.ts';
 import { hasWork, isWithdrawn } from '../../core/revisions.ts';
+import type { EpicText, PlannedText, Revision, TaskPlan } from '../../core/run-plan.ts';
 import type { RunState, Task } from '../../core/state.ts';
 import { stepsWith, taskOf } from '../../core/state.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';

@@ -1,5 +1,5 @@
-import type { TaskPlan } from '../../core/graph.ts';
 import { reachable } from '../../core/graph.ts';
+import type { TaskPlan } from '../../core/run-plan.ts';
 import type { RunState, Task } from '../../core/state.ts';
 import { taskOf } from '../../core/state.ts';
 import type { Definition } from '../../journal/definition.ts';

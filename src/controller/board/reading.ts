@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Engine, RunFacts } from '../../attempt/engine.ts';
-import type { PlannedText } from '../../core/graph.ts';
+import type { PlannedText } from '../../core/run-plan.ts';
 import type { RunState } from '../../core/state.ts';
 import { taskOf } from '../../core/state.ts';
 import type { Problem } from '../../problem.ts';

@@ -1,7 +1,7 @@
 import type { ActiveAttempt } from '../../attempt/active.ts';
 import type { Engine } from '../../attempt/engine.ts';
 import { withoutSetup, worktreeFor } from '../../attempt/worktree.ts';
-import type { TaskPlan } from '../../core/graph.ts';
+import type { TaskPlan } from '../../core/run-plan.ts';
 import type { Paperwork } from '../../journal/definition.ts';
 import { isQuery } from '../../journal/paths.ts';
 import { noticeOnce } from '../../journal/write.ts';

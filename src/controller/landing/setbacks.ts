@@ -6,8 +6,8 @@ import { bullets, firstOf } from '../../gates/evidence.ts';
 import type { LandingResult } from '../../landing/land.ts';
 import type { Trial } from '../../landing/trial.ts';
 
-const MESSAGE_REFUSED =
-  'The commit-msg hook refuses the commit message. Give one that it accepts with `storyloop answer`.';
+export const MESSAGE_REMEDY = ' Give one that it accepts with `storyloop answer`.';
+const MESSAGE_REFUSED = `The commit-msg hook refuses the commit message.${MESSAGE_REMEDY}`;
 const NOTHING_LEFT =
   "After merging with other work, none of this story's code is left. If that other work does all that it asks, land it with `retry --from review`; if not, `retry --from dev`.";
 

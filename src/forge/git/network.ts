@@ -1,5 +1,5 @@
 import { QUIET_GIT, tryGit } from '../../git/git.ts';
-import { knownSecrets, mask } from '../../system/secrets.ts';
+import { knownSecrets, mask } from '../../secrets/secrets.ts';
 import { runShell } from '../../system/shell.ts';
 import { privateSocketPath } from '../../system/socket.ts';
 import { withoutTokens } from '../github/hosts.ts';

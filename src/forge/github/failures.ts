@@ -1,4 +1,4 @@
-import { mask } from '../../system/secrets.ts';
+import { mask } from '../../secrets/secrets.ts';
 import { oneLine } from '../../text/plain.ts';
 import { type Failure, refusal } from '../result.ts';
 import type { Token } from './token.ts';

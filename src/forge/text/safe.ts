@@ -1,4 +1,4 @@
-import { mask } from '../../system/secrets.ts';
+import { mask } from '../../secrets/secrets.ts';
 import { oneLine, plain } from '../../text/plain.ts';
 import { withoutMachinePaths } from './paths.ts';
 

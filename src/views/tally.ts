@@ -56,10 +56,7 @@ function unitsOf({
   return ['task', 'tasks', tasks.filter(({ kind }) => kind !== 'call')];
 }
 
-export function progressLine(
-  { unit, noun, total, done, running, parked, skipped, leftMs }: Tally,
-  view: RunView,
-): string {
+export function tallyLine({ unit, noun, total, done, running, parked, skipped, leftMs }: Tally, view: RunView): string {
   const counts = joined(
     ', ',
     view.state === 'skipped' ? 'Nothing landed' : `${done} of ${total} ${noun} done`,

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { knownSecrets, mask } from '../../src/secrets/secrets.ts';
 import { LINE_LIMIT, readLines } from '../../src/system/lines.ts';
-import { knownSecrets, mask } from '../../src/system/secrets.ts';
 
 test('finds secrets by name and in URLs, and leaves ordinary values', () => {
   const env = {

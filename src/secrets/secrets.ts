@@ -1,5 +1,5 @@
-import { evidentSecrets, presumedSecrets } from './secret-values.ts';
 import { allSettings, quotedSettings } from './settings.ts';
+import { evidentSecrets, presumedSecrets } from './values.ts';
 
 /** Of a secret that has several lines, such as a private key, a line this long is masked by itself too. */
 const SHORTEST_SECRET_LINE = 16;

@@ -1,6 +1,6 @@
 import { createHash, generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { findTokens } from '../../src/system/token-shapes.ts';
+import { findTokens } from '../../src/secrets/token-shapes.ts';
 
 /** Made here, so that no scanner takes this file for a leak. */
 const random = (length) =>

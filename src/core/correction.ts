@@ -7,10 +7,10 @@ import type { StepState } from './step-state.ts';
  * How finished work is corrected after a rejection: by a review's repair, after which that review runs again, or by
  * doing a step again.
  */
-export type Rework = { repair: string } | { redo: string };
+export type Correction = { repair: string } | { redo: string };
 
 /** How to mend the work that led up to a step. Undefined if no agent has done any. */
-export function reworkBefore(task: Task, id: string): Rework | undefined {
+export function correctionBefore(task: Task, id: string): Correction | undefined {
   const flow = flowOf(task);
   const before = stepsBefore(flow, id);
   const done = flow.filter((rule) => before.has(rule.id) && task.steps.get(rule.id)?.status === 'passed');
@@ -22,6 +22,8 @@ export function reworkBefore(task: Task, id: string): Rework | undefined {
 }
 
 /** The correction that is due at a step where a person has rejected the work and said why. */
-export function owedRework(task: Task, step: StepState): Rework | undefined {
-  return step.status === 'parked' && step.wants?.kind === 'rework' ? reworkBefore(task, step.rule.id) : undefined;
+export function owedCorrection(task: Task, step: StepState): Correction | undefined {
+  return step.status === 'parked' && step.wants?.kind === 'correction'
+    ? correctionBefore(task, step.rule.id)
+    : undefined;
 }

@@ -1,5 +1,5 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { randomPieces, URL_PASSWORD } from './secret-values.ts';
+import { randomPieces, URL_PASSWORD } from './values.ts';
 
 type Rule = (typeof rules)[number];
 interface Report {
