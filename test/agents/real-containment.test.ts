@@ -20,10 +20,9 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
 
   test.each([
     ['at the top', {}],
-    ['in a subfolder', { subfolder: 'apps/web' }],
+    ['in a subfolder, under a long name', { subfolder: 'apps/web', name: 'long'.repeat(40) }],
     ['under a name with brackets, in zsh', { name: 'a [b] c', shell: 'zsh' }],
-    ['under a long name', { name: 'long'.repeat(40) }],
-  ])('commits, and writes only where it may, with the project %s', async (_, options) => {
+  ])('commits, cannot stash, and writes only where it may, with the project %s', async (_, options) => {
     const { run, place, main, home, evidence, git, sent } = await realProject(kind, options);
     writeFileSync(join(place.tmp, 'log'), 'earlier-evidence');
     const open = [place.worktree, place.tmp, join(home, 'extra')];
@@ -46,6 +45,9 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
         ...[...open, ...closed].map(byTool).map(write),
         read,
         { shell: 'cat > "$TMPDIR/t" <<EOF\ntemp-$((6*7))\nEOF\ncat "$TMPDIR/t"; echo "zsh-$ZSH_VERSION"' },
+        touch(['kept.txt']),
+        { shell: 'git stash' },
+        { shell: 'git stash push -m a' },
         commit,
       ],
       { settings: { writable: ['~/extra'] } },
@@ -62,9 +64,16 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     expect(sent().text).toContain('earlier-evidence');
     expect(pane).toContain('temp-42');
     if (options.shell) expect(pane).toMatch(/zsh-\d/);
+    expect(await git(main, 'stash', 'list')).toBe('');
+    expect(readFileSync(join(place.cwd, 'kept.txt'), 'utf8')).toBe('x\n');
     const committed = await git(place.worktree, 'show', '--name-only', '--format=%s');
     expect(committed.split(/\n+/).sort(), pane).toEqual(
-      ['Work', join(options.subfolder ?? '', 'new.txt'), 'shell.txt', 'tool.txt'].sort(),
+      [
+        'Work',
+        ...['kept.txt', 'new.txt'].map((name) => join(options.subfolder ?? '', name)),
+        'shell.txt',
+        'tool.txt',
+      ].sort(),
     );
     expect(await git(place.worktree, 'status', '--porcelain')).toBe('');
   });
@@ -99,13 +108,6 @@ describe.each(['claude', 'codex'])('the real %s', (kind) => {
     await run([commit, touch([join(home, 'free.txt')])], { settings: { sandbox: false } });
     expect(await git(place.worktree, 'log', '-1', '--format=%s')).toBe('Work');
     expect(existsSync(join(home, 'free.txt'))).toBe(true);
-  });
-
-  test('cannot stash', async () => {
-    const { run, git, main, place } = await realProject(kind);
-    await run([touch(['kept.txt']), { shell: 'git stash' }, { shell: 'git stash push -m a' }]);
-    expect(await git(main, 'stash', 'list')).toBe('');
-    expect(readFileSync(join(place.cwd, 'kept.txt'), 'utf8')).toBe('x\n');
   });
 
   test('is held to a list of tools that only read', async () => {

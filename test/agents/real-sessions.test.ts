@@ -41,23 +41,28 @@ describe.each([
     expect(usage.usd).toBeCloseTo(count * reply.usd, 8);
   }
 
-  test.each(['SIGTERM', 'SIGKILL'])('counts each attempt alone, while it runs and after %s', async (signal) => {
+  test('counts each attempt alone, while it runs and after SIGTERM or SIGKILL', async () => {
     const { run, start, sent, server } = await realProject(kind);
     const first = await run([{ shell: 'true' }, { text: 'first-answer' }]);
     expectReplies(first, 2);
 
-    const second = start([{ shell: 'true' }, { hang: true }], { resume: first.session });
-    await vi.waitFor(() => expectReplies(second.reader.progress(), 1), WAIT);
-    await vi.waitUntil(() => server.requests.length === 4, WAIT);
-    second.kill(signal);
-    const killed = await second.report;
-    expect(killed).toMatchObject({ ending: { kind: 'crashed' }, usage: { estimated: true } });
-    expectReplies(killed, 1);
+    let { session } = first;
+    for (const signal of ['SIGTERM', 'SIGKILL']) {
+      const asked = server.requests.length;
+      const running = start([{ shell: 'true' }, { hang: true }], { resume: session });
+      await vi.waitFor(() => expectReplies(running.reader.progress(), 1), WAIT);
+      await vi.waitUntil(() => server.requests.length === asked + 2, WAIT);
+      running.kill(signal);
+      const killed = await running.report;
+      expect(killed, signal).toMatchObject({ ending: { kind: 'crashed' }, usage: { estimated: true } });
+      expectReplies(killed, 1);
+      session = killed.session;
+    }
 
-    const third = await run([], { resume: killed.session });
-    expect(third).toMatchObject({ ending: { kind: 'finished' }, text: 'Done.', session: { id: first.session.id } });
+    const last = await run([], { resume: session });
+    expect(last).toMatchObject({ ending: { kind: 'finished' }, text: 'Done.', session: { id: first.session.id } });
     expect(sent().text).toContain('first-answer');
-    expectReplies(third, 1);
+    expectReplies(last, 1);
   });
 
   test('counts a subagent', async () => {

@@ -8,29 +8,28 @@ const board = {
   '1-1-a': 'done',
   '1-2-b': 'review',
   '1-3-c': 'in-progress',
-  '1-4-d': 'backlog',
 };
-const REST = ['1-2-b review', '1-3-c dev', '1-3-c review', '1-4-d create', '1-4-d dev', '1-4-d review'];
+const REST = ['1-2-b review', '1-3-c dev', '1-3-c review'];
 const skills = (...names) => Object.fromEntries(names.map((name) => [`.claude/skills/bmad-${name}/SKILL.md`, '']));
 const story = (status, ...boxes) =>
   `# Story\n\nStatus: ${status}\n\n${boxes.map((box, index) => `- [${box}] Task ${index}\n`).join('')}`;
 
-async function carriesOn(sprint) {
+async function carriesOn(sprint, rest = REST) {
   await sprint.exits(0, 'run');
-  expect(sprint.puppet.labels()).toEqual(REST);
+  expect(sprint.puppet.labels()).toEqual(rest);
   expect(sprint.read(BOARD)).not.toMatch(/review|progress|backlog/);
 }
 
 test('a sprint begun by hand, with story files under other names, carries on in those files', async () => {
   const sprint = await createSprint({
-    board,
+    board: { ...board, '1-4-d': 'backlog' },
     files: {
       [`${ARTIFACTS}/stories/story-1.2.md`]: story('Ready for Review', 'x'),
       [`${ARTIFACTS}/stories/1.3.story.md`]: story('InProgress', 'x', ' '),
     },
   });
 
-  await carriesOn(sprint);
+  await carriesOn(sprint, [...REST, '1-4-d create', '1-4-d dev', '1-4-d review']);
 
   expect(sprint.read(`${ARTIFACTS}/stories/1.3.story.md`)).toContain('- [x] Task 1');
   expect(sprint.exists(`${ARTIFACTS}/1-3-c.md`)).toBe(false);

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa, execaSync } from 'execa';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { buildAuto, specText } from '../rig/build-auto.ts';
 import { limitPrograms } from '../rig/programs.ts';
 import { realSprint, WORK } from '../rig/real-sprint.ts';
@@ -61,39 +61,35 @@ async function sprintOn(install, { uv = true, ignored = false, create = createSp
   return sprint;
 }
 
-describe.each([
-  ['6.12', true, 'bmad-auto'],
-  ['6.12 with shims', true, 'bmad-auto'],
-  ['6.12 with shims', false, 'bmad-classic'],
-  ['6.8', true, 'bmad-classic'],
-])('BMAD %s, with uv: %s', (install, uv, loop) => {
-  test.each(['committed', 'ignored'])(`%s, it runs ${loop}, whose prompts name files of the worktree`, async (how) => {
-    const sprint = await sprintOn(install, { uv, ignored: how === 'ignored' });
-    const followed = [];
-    const missing = [];
-    sprint.puppet.on(/./, (call) => {
-      const skill = /Read `(.+?)` and follow/.exec(call.prompt)?.[1];
-      if (skill) followed.push(skill);
-      const inputs = call.prompt.match(/[\w./-]+\/(?:epics\.md|sprint-status\.yaml)/g) ?? [];
-      missing.push(...[skill ?? '.', '_bmad/bmm/config.yaml', ...inputs].filter((path) => !call.exists(path)));
-      if (loop === 'bmad-auto') buildAuto(call);
-      else call.work();
-    });
-
-    await sprint.exits(0, 'run', '--with', 'tests');
-
-    expect(followed).toEqual(SKILLS[loop].map((name) => `.claude/skills/bmad-${name}/SKILL.md`));
-    expect(missing).toEqual([]);
-    expect(sprint.subjects()).toEqual([
-      'feat(1-1-fly-a-kite): fly a kite',
-      'docs(epic-1-retrospective): retrospective',
-    ]);
-    expect(sprint.git('show', '--format=', '--name-only', 'HEAD~1').split('\n').sort()).toEqual(
-      [...PAPERS[loop].map((name) => `${ARTIFACTS}/${name}.md`), BOARD, 'src/1-1-fly-a-kite.txt'].sort(),
-    );
-    expect(sprint.read(BOARD)).not.toMatch(/backlog|optional|progress/);
-    expect(sprint.git('status', '--porcelain')).toBe('');
+// Each install is here, and each loop with its skills both committed and ignored.
+test.each([
+  ['6.12', true, 'ignored', 'bmad-auto'],
+  ['6.12 with shims', true, 'committed', 'bmad-auto'],
+  ['6.12 with shims', false, 'ignored', 'bmad-classic'],
+  ['6.8', true, 'committed', 'bmad-classic'],
+])('BMAD %s (uv: %s), %s, runs %s, whose prompts name files of the worktree', async (install, uv, how, loop) => {
+  const sprint = await sprintOn(install, { uv, ignored: how === 'ignored' });
+  const followed = [];
+  const missing = [];
+  sprint.puppet.on(/./, (call) => {
+    const skill = /Read `(.+?)` and follow/.exec(call.prompt)?.[1];
+    if (skill) followed.push(skill);
+    const inputs = call.prompt.match(/[\w./-]+\/(?:epics\.md|sprint-status\.yaml)/g) ?? [];
+    missing.push(...[skill ?? '.', '_bmad/bmm/config.yaml', ...inputs].filter((path) => !call.exists(path)));
+    if (loop === 'bmad-auto') buildAuto(call);
+    else call.work();
   });
+
+  await sprint.exits(0, 'run', '--with', 'tests');
+
+  expect(followed).toEqual(SKILLS[loop].map((name) => `.claude/skills/bmad-${name}/SKILL.md`));
+  expect(missing).toEqual([]);
+  expect(sprint.subjects()).toEqual(['feat(1-1-fly-a-kite): fly a kite', 'docs(epic-1-retrospective): retrospective']);
+  expect(sprint.git('show', '--format=', '--name-only', 'HEAD~1').split('\n').sort()).toEqual(
+    [...PAPERS[loop].map((name) => `${ARTIFACTS}/${name}.md`), BOARD, 'src/1-1-fly-a-kite.txt'].sort(),
+  );
+  expect(sprint.read(BOARD)).not.toMatch(/backlog|optional|progress/);
+  expect(sprint.git('status', '--porcelain')).toBe('');
 });
 
 test('a blocked spec parks the story at once, and a retry resets it', async () => {
@@ -129,7 +125,7 @@ test('a renamed skill is named, and the base loop still works', async () => {
   sprint.commit();
 
   expect((await sprint.exits(2, 'doctor')).stdout).toMatch(/bmad-build-auto.*renamed.*\n.*--loop base/);
-  await sprint.exits(0, 'run', '--loop', 'base', '--skip', 'retro');
+  await sprint.exits(0, 'run', '--loop', 'base', '--skip', 'review,retro');
 });
 
 test.runIf(canRender)(

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint } from '../rig/sprint.ts';
 
 const manifest = (script) => JSON.stringify({ scripts: { test: script } });
 const checks = (condition) => `require('node:assert').ok(${condition});\n`;
-const detecting = (options) => createSprint({ ...options, config: { verify: undefined } });
+const ready = readyForDev('1-1-a');
+const detecting = ({ files = {}, ...options }) =>
+  createSprint({ ...ready, ...options, files: { ...ready.files, ...files }, config: { verify: undefined } });
 
 test("npm's placeholder is no test", async () => {
   const sprint = await detecting({ files: { 'package.json': manifest('echo "Error: no test specified" && exit 1') } });
@@ -47,6 +50,6 @@ test('a new project gains its tests with its first story, and they judge that st
 
   await sprint.exits(0, 'run');
 
-  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'dev', 'review']);
+  expect(sprint.puppet.calls.map(({ step }) => step)).toEqual(['dev', 'dev', 'review']);
   expect((await sprint.story('1-1-a')).remarks).not.toContainEqual(expect.objectContaining({ kind: 'unverified' }));
 });

@@ -43,8 +43,9 @@ test('bad answers are retried with their errors, and the next run is parallel', 
   await expectNothingLeft(sprint);
 
   const held = ['1-1-a create', '1-2-b create'].map(sprint.puppet.hold);
-  const run = sprint.exits(0, 'run');
-  for (const call of await Promise.all(held)) call.finish();
+  const run = sprint.exits(130, 'run');
+  await Promise.all(held);
+  await sprint.exits(0, 'stop');
   await run;
 });
 
@@ -68,14 +69,14 @@ test('an outdated plan is noticed, and inferring again keeps edits', async () =>
 
 test('a parked run stays the latest, with its work, and can be resumed', async () => {
   const sprint = await shop();
-  sprint.puppet.on('review', (call) => call.block('Which currency?'));
-  await sprint.exits(3, 'run', '1.1');
+  sprint.puppet.on('dev', (call) => call.block('Which currency?'));
+  await sprint.exits(3, 'run', '1.1', '--skip', 'review');
   const [before, refs] = [await sprint.status(), sprint.git('for-each-ref')];
 
   await sprint.exits(0, 'plan', '--infer');
 
   expect([await sprint.status(), sprint.git('for-each-ref')]).toEqual([before, refs]);
-  sprint.puppet.on('review', (call) => call.work());
+  sprint.puppet.on('dev', (call) => call.work());
   await sprint.exits(0, 'answer', '1.1', 'Euros');
   await sprint.exits(0, 'resume');
   expect(await sprint.status()).toMatchObject({ run: before.run, state: 'done' });

@@ -40,7 +40,7 @@ test('needs are inferred beside the first story, the rest follow them, and no la
   await sprint.exits(0, 'stop');
   await run;
 
-  expect((await sprint.exits(0, 'run')).stdout).toContain('after 1.3 (inferred)');
+  expect((await sprint.exits(0, 'run', '--skip', 'review')).stdout).toContain('after 1.3 (inferred)');
   expect(puppet.calls.filter(({ step }) => step === 'infer')).toHaveLength(2);
   expect(
     sprint
@@ -53,7 +53,7 @@ test('needs are inferred beside the first story, the rest follow them, and no la
 test("if inference fails the board's order holds, and --no-infer does not try", async () => {
   const sprint = await undeclared();
   expect((await sprint.exits(0, 'plan', '--no-infer')).stdout).toContain('`storyloop plan --infer` works out');
-  const { stdout } = await sprint.exits(0, 'run', '1.1', '1.2');
+  const { stdout } = await sprint.exits(0, 'run', '1.1', '1.2', '--skip', 'review');
   expect(stdout).toContain("No needs were inferred, so the board's order holds.");
   expect(sprint.subjects().join()).toMatch(/1-1-a.*1-2-b/);
 });

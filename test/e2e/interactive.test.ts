@@ -5,6 +5,10 @@ import { apiError, usageLimit } from '../rig/model-server.ts';
 import { personRuns, processes } from '../rig/person.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
+import { runLoop } from '../rig/steps.ts';
+
+/** Runs a sprint with no review, which would only be one more session. */
+const RUN = ['run', '--skip', 'review'];
 
 async function interactiveSprint({ config = {}, ...options } = {}) {
   const sprint = await realSprint({ ...options, config: { agents: { claude: { mode: 'interactive' } }, ...config } });
@@ -37,10 +41,10 @@ test('the TUI does a story with the same gates, sandbox and counting', async () 
     { shell: 'rm broken' },
   );
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, ...RUN);
 
   const [first, second] = sprint.attempts('dev');
-  expect(sprint.history()).toEqual(['claude 1 gate failed', 'claude 2 passed', 'claude 1 passed']);
+  expect(sprint.history()).toEqual(['claude 1 gate failed', 'claude 2 passed']);
   expect(sprint.requests()[0].text).toContain('cc_entrypoint=cli');
   expect(sprint.requests('1-1-a dev')[3].text).toMatch(/first-answer.*<evidence>/);
   expect(second.end.session.id).toBe(first.end.session.id);
@@ -54,20 +58,21 @@ test('the TUI does a story with the same gates, sandbox and counting', async () 
   expect((await processes()).filter(({ command }) => command.includes(sprint.top))).toEqual([]);
 });
 
-test.each([
-  ['a folder that is not trusted', (sprint) => sprint.answerDialogs({ trust: false }), /trust/i],
-  ['a first start', () => {}, /first-run/],
-])('the dialog of %s pauses the run, with what to do', async (_, prepare, shown) => {
+test('the dialogs of a first start and of a folder that is not trusted pause the run, with what to do', async () => {
   const sprint = await realSprint({ config: { agents: { claude: { mode: 'interactive' } } } });
-  prepare(sprint);
+  async function pausesFor(dialog, ...args) {
+    const { all } = await sprint.exits(3, ...args);
+    expect(sprint.attempts('dev').at(-1).end.outcome.reason).toMatch(dialog);
+    expect(all).toContain('Run `claude` once in');
+  }
 
-  const { all } = await sprint.exits(3, 'run');
-  expect(sprint.attempts('dev')[0].end.outcome.reason).toMatch(shown);
-  expect(all).toContain('Run `claude` once in');
+  await pausesFor(/first-run/, ...RUN);
+  sprint.answerDialogs({ trust: false });
+  await pausesFor(/trust/i, 'resume');
   sprint.answerDialogs();
   await sprint.exits(0, 'resume');
 
-  expect(sprint.history('dev')).toEqual(['claude 1 environment', 'claude 1 passed']);
+  expect(sprint.history('dev')).toEqual(['claude 1 environment', 'claude 1 environment', 'claude 1 passed']);
 });
 
 test('a usage limit is waited out, and a bad key pauses the run', async () => {
@@ -96,24 +101,27 @@ test('a token cap stops the TUI in flight, also for what a subagent uses', async
   expect((await sprint.status()).usage.tokens).toBeGreaterThan(100_000);
 });
 
-test.each([
-  ['output: {type: array}', { text: '[1, 2]' }, 0, { kind: 'passed', output: [1, 2] }],
-  ['timeout: 5s', { hang: true }, 3, { kind: 'timed out' }],
-])('a step that is interactive by itself keeps to `%s`', async (field, reply, code, outcome) => {
-  const sprint = await realSprint();
-  sprint.write(
-    '.storyloop/steps/25-list.md',
-    `---\nmode: interactive\naccess: read\nattempts: 1\n${field}\n---\nList them.\n`,
-  );
-  sprint.commit();
+test('steps that are interactive by themselves keep to their `output` and their `timeout`', async () => {
+  const interactive = (fields) => ({ mode: 'interactive', access: 'read', attempts: 1, ...fields });
+  const files = runLoop({
+    plain: { access: 'read' },
+    list: interactive({ output: { type: 'array' } }),
+    hang: interactive({ timeout: '5s' }),
+  });
+  const sprint = await realSprint({ board: null, needs: undefined, files });
   sprint.answerDialogs();
-  sprint.script('1-1-a list', reply);
+  sprint.script('list', { text: '[1, 2]' });
+  sprint.script('hang', { hang: true });
 
-  await sprint.exits(code, 'run');
+  await sprint.exits(3, 'run', '--loop', 'mine');
 
-  expect(sprint.attempts('list').map(({ end }) => end.outcome)).toMatchObject([outcome]);
+  expect(sprint.attempts().map(({ end }) => end.outcome)).toMatchObject([
+    { kind: 'passed' },
+    { kind: 'passed', output: [1, 2] },
+    { kind: 'timed out' },
+  ]);
   for (const { label, text } of sprint.requests())
-    expect(text.includes('cc_entrypoint=cli')).toBe(label === '1-1-a list');
+    expect(text.includes('cc_entrypoint=cli'), label).toBe(label !== 'plain');
 });
 
 test("a project's Stop hook can send Claude back to work", async () => {
@@ -124,17 +132,18 @@ test("a project's Stop hook can send Claude back to work", async () => {
   });
   sprint.script('1-1-a dev', { text: 'Too early.' }, { shell: WORK.dev });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, ...RUN);
 
   expect(sprint.history('dev')).toEqual(['claude 1 passed']);
 });
 
-test('a TUI outlives its controller, and is adopted', async () => {
+test('a TUI outlives its controller, and is adopted, and someone who only watches holds nothing up', async () => {
   const sprint = await interactiveSprint();
   const held = heldReply();
   sprint.script('1-1-a dev', held.reply);
-  const controller = sprint.cli('run');
+  const controller = sprint.cli(...RUN);
   await held.asked;
+  await (await personRuns(sprint, 'attach')).see('Your task is in');
   controller.kill('SIGKILL');
   await controller;
 
@@ -146,18 +155,6 @@ test('a TUI outlives its controller, and is adopted', async () => {
   expect(sprint.requests('1-1-a dev')).toHaveLength(2);
 });
 
-test('someone who only watches holds nothing up', async () => {
-  const sprint = await interactiveSprint();
-  const held = heldReply();
-  sprint.script('1-1-a dev', held.reply);
-  const run = sprint.exits(0, 'run');
-  await held.asked;
-  await (await personRuns(sprint, 'attach')).see('Your task is in');
-
-  held.give({ shell: WORK.dev });
-  await run;
-});
-
 test.each([
   ['/exit', (person, hasEnded) => person.submit('/exit', hasEnded)],
   ['detaching', (person) => person.press('C-b', 'd')],
@@ -165,7 +162,7 @@ test.each([
   const sprint = await interactiveSprint();
   const held = heldReply();
   sprint.script('1-1-a dev', held.reply, { shell: WORK.dev }, { text: 'later-answer' });
-  const run = sprint.exits(0, 'run');
+  const run = sprint.exits(0, ...RUN);
   await held.asked;
   const person = await personRuns(sprint, 'attach');
   await person.see('If you type here');

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 import { step, stepsCalled } from '../rig/steps.ts';
 
-const board = { '1-1-a': 'backlog', '1-2-b': 'backlog' };
-
 test('the whole plan can be put to a person before any story starts, with the controller down', async () => {
+  const { board, files } = readyForDev('1-1-a', '1-2-b');
   const sprint = await createSprint({
     board,
-    files: { '.storyloop/steps/05-go.md': step({ scope: 'run', ask: true }, 'Run these?\n{{ run.plan }}') },
+    files: { ...files, '.storyloop/steps/05-go.md': step({ scope: 'run', ask: true }, 'Run these?\n{{ run.plan }}') },
   });
 
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', '--skip', 'review');
   expect((await sprint.status()).tasks[0].reason).toContain('Run these?\n- 1-1-a: a\n- 1-2-b: b (after 1-1-a)');
   await sprint.exits(0, 'reject');
   await sprint.exits(3, 'resume');
@@ -25,12 +25,15 @@ test('the whole plan can be put to a person before any story starts, with the co
 });
 
 test('with the controller up, an approved story lands and a rejected one is reworked with the reason', async () => {
+  const ready = readyForDev('1-1-a', '1-2-b', '1-3-c');
   const sprint = await createSprint({
-    board: { ...board, '1-3-c': 'backlog' },
-    needs: { '1-1-a': [], '1-2-b': [], '1-3-c': [] },
-    files: { '.storyloop/steps/45-ok.md': step({ ask: 'Land {{ story.key }}?', when: 'story.number != "1.3"' }, '') },
+    ...ready,
+    files: {
+      ...ready.files,
+      '.storyloop/steps/45-ok.md': step({ ask: 'Land {{ story.key }}?', when: 'story.number != "1.3"' }, ''),
+    },
   });
-  const held = sprint.puppet.hold('1-3-c create');
+  const held = sprint.puppet.hold('1-3-c dev');
   const run = sprint.exits(0, 'run');
   const keepsRunGoing = await held;
   const asked = (count) =>

@@ -17,9 +17,9 @@ test('an ejected step, once edited, replaces the built-in one', async () => {
   const { stdout } = await sprint.exits(0, 'eject', 'done-checkpoint', '--json');
   expect(JSON.parse(stdout).file).toBe('.storyloop/steps/45-done-checkpoint.md');
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', '--skip', 'review');
 
-  expect(sprint.puppet.calls.map(({ prompt }) => prompt.includes('Use tabs in 1-1-a.'))).toEqual([false, true, false]);
+  expect(sprint.puppet.calls.map(({ prompt }) => prompt.includes('Use tabs in 1-1-a.'))).toEqual([false, true]);
 });
 
 test('a draft is checked whole, sent back with its errors, and runs only when the user runs it', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { reject } from '../rig/puppet.ts';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint } from '../rig/sprint.ts';
 import { exampleFiles, resultsIn, stepsCalled, under } from '../rig/steps.ts';
 
@@ -57,7 +58,11 @@ test('incident-review: three inquiries at once, an analyst on a stronger model, 
 });
 
 test('secure-stories: a security finding is fixed and reviewed twice over, and a person approves', async () => {
-  const sprint = await createSprint({ files: under('.storyloop/steps', exampleFiles('secure-stories')) });
+  const ready = readyForDev('1-1-a');
+  const sprint = await createSprint({
+    ...ready,
+    files: { ...ready.files, ...under('.storyloop/steps', exampleFiles('secure-stories')) },
+  });
   sprint.puppet.on('security', (call) => {
     if (call.attempt === 1) reject(call, 'Anyone can read any order');
     else call.setStatus('done');
@@ -66,7 +71,7 @@ test('secure-stories: a security finding is fixed and reviewed twice over, and a
 
   await sprint.exits(3, 'run');
 
-  expect(stepsCalled(sprint)).toEqual(['create', 'dev', 'review', 'security', 'fix', 'review', 'security']);
+  expect(stepsCalled(sprint)).toEqual(['dev', 'review', 'security', 'fix', 'review', 'security']);
   expect((await sprint.story('1-1-a')).reason).toContain('Security review: Orders are checked.');
   expect(sprint.git('show', 'storyloop/1-1-a:src/1-1-a.txt')).toBe('1-1-a');
   expect(sprint.subjects()).toEqual([]);

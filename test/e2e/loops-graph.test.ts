@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { ARTIFACTS, createSprint, until } from '../rig/sprint.ts';
 import { having, resultsIn, runLoop, step, stepsCalled, under } from '../rig/steps.ts';
 
@@ -64,7 +65,7 @@ test('write steps take turns, and a failed one holds only its dependents until i
   expect(sprint.git('show', '--format=', '--name-only').split('\n')).toEqual(['apart.txt', 'bad.txt']);
 });
 
-test('a command is repaired, hands on its result, and decides a condition once', async () => {
+test('a command is repaired, hands on its result and decides a condition once, and a path through a file fails a gate like a missing one', async () => {
   const sprint = await boardless({
     count: {
       run: `test -e mended || { echo "no such table" >&2; exit 4; }; echo '{"n": 2}'`,
@@ -73,39 +74,27 @@ test('a command is repaired, hands on its result, and decides a condition once',
     },
     mend: {},
     never: { when: 'steps.count.output.n > 5' },
-    twice: { when: 'steps.count.output.n == 2', body: 'There are {{ steps.count.output.n }}.', gate: [{ file: 'x' }] },
+    twice: {
+      when: 'steps.count.output.n == 2',
+      body: 'There are {{ steps.count.output.n }}.',
+      gate: [{ file: 'out/report.md' }],
+    },
   });
   sprint.puppet.on('mend', (call) => call.write('mended', ''));
-  sprint.puppet.on('twice', (call) => call.attempt === 2 && call.write('x', 'x'));
+  sprint.puppet.on('twice', (call) =>
+    call.sh(call.attempt === 1 ? 'echo x > out' : 'rm out; mkdir out; echo x > out/report.md'),
+  );
 
   await sprint.exits(0, ...RUN);
 
   expect(stepsCalled(sprint)).toEqual(['mend', 'twice', 'twice']);
   expect(sprint.puppet.calls[0].prompt).toContain('no such table');
   expect(sprint.puppet.calls[1].prompt).toContain('There are 2.');
+  expect(sprint.puppet.calls[2].prompt).toMatch(/<evidence>[^<]*out\/report.md/);
   expect(sprint.events().filter(({ type }) => type === 'condition-judged')).toMatchObject([
     { step: 'never', holds: false },
     { step: 'twice', holds: true },
   ]);
-});
-
-test('a command can read the results of the steps that it needs', async () => {
-  const sprint = await boardless({
-    look: { output: having('risk') },
-    keep: { run: 'cp "$STORYLOOP_TMP/results.json" kept.json' },
-  });
-  sprint.puppet.on('look', (call) => call.output({ risk: '$(low)' }));
-  await sprint.exits(0, ...RUN);
-  expect(JSON.parse(sprint.read('kept.json'))).toEqual({ look: { risk: '$(low)' } });
-});
-
-test('a checked path that leads through a file fails the gate like one that is missing', async () => {
-  const sprint = await boardless({ report: { gate: [{ file: 'out/report.md' }] } });
-  sprint.puppet.on('report', (call) =>
-    call.sh(call.attempt === 1 ? 'echo x > out' : 'rm out; mkdir out; echo x > out/report.md'),
-  );
-  await sprint.exits(0, ...RUN);
-  expect(sprint.puppet.calls[1].prompt).toMatch(/<evidence>[^<]*out\/report.md/);
 });
 
 test('a command is ended at its timeout', async () => {
@@ -126,20 +115,27 @@ test("a story's key reaches a command as text, through its variables", async () 
   expect(sprint.exists('pwned')).toBe(false);
 });
 
-test('what a read step changes is undone, and a bad result is retried with its errors', async () => {
-  const sprint = await boardless({ look: { access: 'read', output: having('risk') }, tell: {} });
+test('what a step that cannot write changes is undone, a bad result is retried with its errors, and a good one reaches agents and commands', async () => {
+  const sprint = await boardless({
+    look: { access: 'read', output: having('risk') },
+    tell: { tools: ['Read', 'Grep'], attempts: 2 },
+    keep: { run: 'cp "$STORYLOOP_TMP/results.json" "$HOME/kept.json"', needs: ['look'] },
+  });
   sprint.puppet.on('look', (call) => {
     if (call.attempt === 1) call.write('stray.txt', 'x');
-    call.output({ risk: call.attempt === 2 ? 7 : 'low' });
+    call.output({ risk: call.attempt === 2 ? 7 : '$(low)' });
   });
+  sprint.puppet.on('tell', (call) => call.attempt === 1 && call.write('notes.txt', ''));
 
   await sprint.exits(0, ...RUN);
 
-  const [, second, third, tell] = sprint.puppet.calls;
+  const [, second, third, tell, tellAgain] = sprint.puppet.calls;
   expect(second.prompt).toContain('may only read, but it changed stray.txt');
   expect(third.prompt).toContain('/risk must be string');
-  expect(resultsIn(tell)).toEqual({ look: { risk: 'low' } });
-  expect(sprint.subjects()).toEqual([]);
+  expect(resultsIn(tell)).toEqual({ look: { risk: '$(low)' } });
+  expect(JSON.parse(sprint.read('../home/kept.json'))).toEqual({ look: { risk: '$(low)' } });
+  expect(tellAgain.prompt).toContain("This step's tools are Read, Grep, but the agent changed notes.txt");
+  expect([sprint.subjects(), sprint.exists('notes.txt')]).toEqual([[], false]);
 });
 
 test('a file that was there before, or that an earlier attempt left, passes no gate', async () => {
@@ -241,20 +237,13 @@ test('run and epic steps go before and after the stories, land their changes, an
 });
 
 test('code that a step changes after the review is reviewed too', async () => {
-  const sprint = await createSprint({ files: { '.storyloop/steps/45-polish.md': 'Polish it.' } });
+  const ready = readyForDev('1-1-a');
+  const sprint = await createSprint({
+    ...ready,
+    files: { ...ready.files, '.storyloop/steps/45-polish.md': 'Polish it.' },
+  });
   sprint.puppet.on('polish', (call) => call.write('src/late.txt', 'x'));
   await sprint.exits(0, 'run');
-  expect(stepsCalled(sprint)).toEqual(['create', 'dev', 'review', 'polish', 'review']);
+  expect(stepsCalled(sprint)).toEqual(['dev', 'review', 'polish', 'review']);
   expect(sprint.read('src/late.txt')).toBe('x');
-});
-
-test('a step whose tools cannot write is checked afterwards, and what it wrote is undone', async () => {
-  const look = '---\nscope: run\ntools: [Read, Grep]\nattempts: 2\n---\nLook.\n';
-  const sprint = await createSprint({ board: null, files: { 'mine/10-look.md': look } });
-  sprint.puppet.on('look', (call) => call.attempt === 1 && call.write('notes.txt', ''));
-
-  await sprint.exits(0, 'run', '--loop', 'mine');
-
-  expect(sprint.puppet.calls[1].prompt).toContain("This step's tools are Read, Grep, but the agent changed notes.txt");
-  expect(sprint.exists('notes.txt')).toBe(false);
 });

@@ -18,26 +18,22 @@ Count the kites.
 
 const npm = (cwd, ...args) => execa('npm', args, { cwd, env: npmEnvironment(), extendEnv: false });
 
-const INSTALLS = {
-  async 'an npm pack tarball'(root, clone, prefix) {
-    const { stdout } = await npm(clone, 'pack', '--pack-destination', root);
-    await npm(root, 'install', '-g', '--prefix', prefix, join(root, stdout.split('\n').at(-1)));
-  },
-  'a git URL': (root, clone, prefix) => npm(root, 'install', '-g', '--prefix', prefix, `git+${pathToFileURL(clone)}`),
-};
-
-test.each(Object.keys(INSTALLS))(
-  'installed from %s, it runs the demo, checks a schema and installs its skill',
-  async (source) => {
+test(
+  'a git URL and an npm pack tarball install the same files, which run the demo, check a schema and install the skill',
+  async () => {
     const sprint = await createSprint({
       files: { '.storyloop/loops/count/10-survey.md': SURVEY },
-      wrap: ([, , ...args]) => [join(sprint.root, 'global/bin/storyloop'), ...args],
+      wrap: ([, , ...args]) => [join(sprint.root, 'from-git/bin/storyloop'), ...args],
     });
     const { root, env } = sprint;
     const clone = await freshClone(join(root, 'clone'));
     expect((await execa('git', ['ls-files', 'dist'], { cwd: clone })).stdout).toBe('');
-    await INSTALLS[source](root, clone, join(root, 'global'));
+    await npm(root, 'install', '-g', '--prefix', join(root, 'from-git'), `git+${pathToFileURL(clone)}`);
+    const { stdout } = await npm(clone, 'pack', '--pack-destination', root);
+    await npm(root, 'install', '-g', '--prefix', join(root, 'from-tarball'), join(root, stdout.split('\n').at(-1)));
     rmSync(clone, { recursive: true });
+    await execa('diff', ['-rq', 'from-git', 'from-tarball'], { cwd: root });
+    await execa(join(root, 'from-tarball/bin/storyloop'), ['--version'], { env, extendEnv: false });
 
     const demo = join(root, 'demo');
     onTestFinished(() =>

@@ -6,6 +6,8 @@ import { apiError, usageLimit } from '../rig/model-server.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { until } from '../rig/sprint.ts';
 
+/** Runs a sprint with no review, which would only be one more session. */
+const RUN = ['run', '--skip', 'review'];
 const inSeconds = (seconds) => Math.ceil(Date.now() / 1000) + seconds;
 
 describe.each([
@@ -18,9 +20,9 @@ describe.each([
       shell: `cat begun.txt; ${WORK.dev}`,
     });
 
-    await sprint.exits(0, 'run', '--jobs', '1', '--agent', `${agent},${other}`);
+    await sprint.exits(0, ...RUN, '--jobs', '1', '--agent', `${agent},${other}`);
 
-    expect(sprint.history()).toEqual([`${agent} 1 usage limit`, ...Array(4).fill(`${other} 1 passed`)]);
+    expect(sprint.history()).toEqual([`${agent} 1 usage limit`, ...Array(2).fill(`${other} 1 passed`)]);
     expect(sprint.requests('1-1-a dev').at(-1).text).toMatch(/Work so far.*half-way/);
     expect(sprint.read('begun.txt')).toBe('half-way\n');
   });
@@ -29,7 +31,7 @@ describe.each([
     const sprint = await realSprint({ subscription: true });
     sprint.script('1-1-a dev', { shell: WORK.dev }, () => usageLimit(agent, inSeconds(3)));
 
-    await sprint.exits(0, 'run', '--agent', agent);
+    await sprint.exits(0, ...RUN, '--agent', agent);
 
     const [limited, resumed] = sprint.attempts('dev');
     expect(sprint.history('dev')).toEqual([`${agent} 1 usage limit`, `${agent} 1 passed`]);
@@ -37,63 +39,58 @@ describe.each([
     expect(resumed.end.session.id).toBe(limited.end.session.id);
   });
 
-  /** The model refuses until an attempt has ended, however often the CLI retries by itself. */
-  function refuseOneAttempt(sprint, refusal) {
+  test('pauses the run for a bad key and for an unknown model, backs off after a 529, and uses no attempt', async () => {
+    const sprint = await realSprint();
+    const refusals = [
+      apiError(401, 'authentication_error', 'invalid x-api-key'),
+      apiError(404, 'not_found_error', 'model: no-such-model'),
+      apiError(529, 'overloaded_error', 'Overloaded'),
+    ];
+    // Each refusal lasts until an attempt has ended, however often the CLI retries by itself.
     const reply = () => {
-      if (sprint.attempts('dev')[0].end) return { shell: WORK.dev };
-      sprint.script('1-1-a dev', reply);
-      return refusal;
+      const refusal = refusals[sprint.attempts('dev').filter(({ end }) => end).length];
+      if (refusal) sprint.script('1-1-a dev', reply);
+      return refusal ?? { shell: WORK.dev };
     };
     sprint.script('1-1-a dev', reply);
-  }
 
-  test('backs off after a 529, and uses no attempt', async () => {
-    const sprint = await realSprint();
-    refuseOneAttempt(sprint, apiError(529, 'overloaded_error', 'Overloaded'));
-
-    await sprint.exits(0, 'run', '--agent', agent);
-
-    expect(sprint.history('dev')).toEqual([`${agent} 1 transient`, `${agent} 1 passed`]);
-  });
-
-  test.each([
-    ['a bad key', apiError(401, 'authentication_error', 'invalid x-api-key'), /login/],
-    ['an unknown model', apiError(404, 'not_found_error', 'model: no-such-model'), /Name a model/],
-  ])('pauses the run for %s', async (_, refusal, remedy) => {
-    const sprint = await realSprint();
-    refuseOneAttempt(sprint, refusal);
-
-    const { all } = await sprint.exits(3, 'run', '--agent', agent);
-    expect(all).toMatch(remedy);
-    expect(all).toContain('storyloop resume');
+    const badKey = await sprint.exits(3, ...RUN, '--agent', agent);
+    expect(badKey.all).toMatch(/login/);
+    const unknownModel = await sprint.exits(3, 'resume');
+    expect(unknownModel.all).toMatch(/Name a model/);
+    for (const { all } of [badKey, unknownModel]) expect(all).toContain('storyloop resume');
     await sprint.exits(0, 'resume');
 
-    expect(sprint.history('dev')).toEqual([`${agent} 1 environment`, `${agent} 1 passed`]);
+    expect(sprint.history()).toEqual(
+      ['environment', 'environment', 'transient', 'passed'].map((kind) => `${agent} 1 ${kind}`),
+    );
   });
 
   const BIG = { shell: 'true', usage: { input_tokens: 100_000, total_tokens: 100_050 } };
 
-  test.each([
-    ['0.2usd', '9usd'],
-    ['0.05Mtok', '9Mtok'],
-  ])('is stopped in flight by a cap of %s, and goes on under a higher one', async (cap, higher) => {
+  test('is stopped in flight by a cap in dollars and by one in tokens, and goes on under higher ones', async () => {
     const sprint = await realSprint();
     sprint.script('1-1-a dev', BIG, { hang: true });
-
-    expect((await sprint.exits(3, 'run', '--agent', agent, '--budget', cap)).all).toContain('resume --budget');
+    expect((await sprint.exits(3, ...RUN, '--agent', agent, '--budget', '0.2usd')).all).toContain('resume --budget');
+    sprint.script('1-1-a dev', BIG, { hang: true });
+    expect((await sprint.exits(3, 'resume', '--budget', '9usd', '--budget', '0.15Mtok')).all).toContain(
+      'resume --budget',
+    );
     sprint.script('1-1-a dev', { shell: WORK.dev });
-    await sprint.exits(0, 'resume', '--budget', higher);
+    await sprint.exits(0, 'resume', '--budget', '9Mtok');
 
-    const [stopped, resumed] = sprint.attempts('dev');
-    expect(sprint.history('dev')).toEqual([`${agent} 1 interrupted`, `${agent} 1 passed`]);
-    expect(resumed.end.session.id).toBe(stopped.end.session.id);
-    expect(stopped.end.usage.tokens).toBeGreaterThan(100_000);
-    expect(resumed.end.usage.tokens).toBeLessThan(5000);
+    expect(sprint.history()).toEqual(['interrupted', 'interrupted', 'passed'].map((kind) => `${agent} 1 ${kind}`));
+    const [byDollars, byTokens, resumed] = sprint.attempts().map(({ end }) => end);
+    for (const stopped of [byDollars, byTokens]) {
+      expect(resumed.session.id).toBe(stopped.session.id);
+      expect(stopped.usage.tokens).toBeGreaterThan(100_000);
+    }
+    expect(resumed.usage.tokens).toBeLessThan(5000);
   });
 
-  test.each(['0.2usd', '0.05Mtok'])('keeps to a cap of %s while the controller is dead', async (cap) => {
+  test('keeps to a cap in dollars while the controller is dead', async () => {
     const sprint = await realSprint();
-    const controller = sprint.cli('run', '--agent', agent, '--budget', cap);
+    const controller = sprint.cli('run', '--agent', agent, '--budget', '0.2usd');
     const afterTheKill = async () => {
       controller.kill('SIGKILL');
       await controller;
@@ -109,7 +106,7 @@ describe.each([
     expect(sprint.attempts('dev').map(({ end }) => end.outcome.reason)).toEqual(['The budget ran out.']);
   });
 
-  test('keeps to one cap together with another while the controller is dead', async () => {
+  test('keeps to one cap in tokens together with another while the controller is dead', async () => {
     const sprint = await realSprint(readyForDev('1-1-a', '1-2-b'));
     const controller = sprint.cli('run', '--agent', agent, '--budget', '0.15Mtok');
     const attempts = () =>
@@ -130,5 +127,7 @@ describe.each([
     await controller;
     await until(() => expect(attempts().map((dir) => readExit(dir)?.endedBy)).toContain('budget'));
     await sprint.exits(3, 'resume');
+
+    expect(sprint.attempts('dev').map(({ end }) => end.outcome.reason)).toEqual(Array(2).fill('The budget ran out.'));
   });
 });

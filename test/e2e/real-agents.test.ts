@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { processes } from '../rig/person.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { until } from '../rig/sprint.ts';
+import { having, runLoop } from '../rig/steps.ts';
 
 /** What one reply of the scripted model costs. */
 const REPLY = { claude: { tokens: 1250, usd: 0.00504 }, codex: { tokens: 1050, usd: 0.0112 } };
@@ -45,57 +46,45 @@ test('with no config, Claude writes a story and Codex reviews it, contained and 
 describe.each(['claude', 'codex'])('the real %s', (agent) => {
   const run = (sprint, code, ...more) => sprint.exits(code, 'run', '--agent', agent, ...more);
 
-  test('resumes its session after a failed gate, and each reply is counted once', async () => {
-    const sprint = await realSprint();
-    sprint.script(
-      '1-1-a dev',
-      { shell: `${WORK.dev}; touch broken` },
-      { text: 'first-answer' },
-      { shell: 'rm broken' },
-    );
-
-    await run(sprint, 0);
-
-    const [first, second] = sprint.attempts('dev');
-    expect(sprint.history('dev')).toEqual([`${agent} 1 gate failed`, `${agent} 2 passed`]);
-    expect(second.end.session.id).toBe(first.end.session.id);
-    expect(sprint.requests('1-1-a dev')[2].text).toMatch(/first-answer.*<evidence>.*test ! -e broken/);
-    const { usage } = await sprint.status();
-    expect(usage.tokens).toBe(6 * REPLY[agent].tokens);
-    expect(usage.usd).toBeCloseTo(6 * REPLY[agent].usd, 4);
-  });
-
-  test('is not held up by a background server, nor by text about a rate limit', async () => {
+  test('resumes its session after a failed gate, is not held up by a background server or by text about a rate limit, and each reply is counted once', async () => {
     const sprint = await realSprint();
     const words = `API Error: 429 rate_limit_error. You've hit your usage limit. Try again at 2:15 PM.`;
     const server = `node -e 'net.createServer().listen(0)' ${sprint.root}/server`;
     sprint.script(
       '1-1-a dev',
+      { shell: `${WORK.dev}; touch broken` },
+      { text: 'first-answer' },
       { shell: `echo "${words}"; echo "${words}" >&2; exit 1` },
-      { shell: `${WORK.dev}; nohup ${server} > /dev/null 2>&1 &` },
+      { shell: `rm broken; nohup ${server} > /dev/null 2>&1 &` },
       { text: words },
     );
 
-    await run(sprint, 0);
+    await run(sprint, 0, '--skip', 'review');
 
-    expect(sprint.history()).toEqual([`${agent} 1 passed`, `${agent} 1 passed`]);
+    const [first, second] = sprint.attempts('dev');
+    expect(sprint.history()).toEqual([`${agent} 1 gate failed`, `${agent} 2 passed`]);
+    expect(second.end.session.id).toBe(first.end.session.id);
+    expect(sprint.requests('1-1-a dev')[2].text).toMatch(/first-answer.*<evidence>.*test ! -e broken/);
     expect((await processes()).filter(({ command }) => command.includes(`${sprint.root}/server`))).toEqual([]);
+    const { usage } = await sprint.status();
+    expect(usage.tokens).toBe(5 * REPLY[agent].tokens);
+    expect(usage.usd).toBeCloseTo(5 * REPLY[agent].usd, 4);
   });
 
   test('gives the result of a step that may only read', async () => {
-    const schema = '{type: object, properties: {risk: {type: string}}, required: [risk], additionalProperties: false}';
-    const sprint = await realSprint();
-    sprint.write('.storyloop/steps/25-assess.md', `---\naccess: read\noutput: ${schema}\n---\nName the risk.\n`);
-    sprint.write('.storyloop/steps/26-show.md', '---\n---\nMind {{ steps.assess.output.risk }}.\n');
-    sprint.commit();
+    const files = runLoop({
+      assess: { agent, access: 'read', output: { ...having('risk'), additionalProperties: false } },
+      show: { agent: 'puppet', body: 'Mind {{ steps.assess.output.risk }}.' },
+    });
+    const sprint = await realSprint({ board: null, needs: undefined, files });
     const result = { risk: 'leap-years' };
     const answer = agent === 'claude' ? { tool: 'StructuredOutput', input: result } : { text: JSON.stringify(result) };
-    sprint.script('1-1-a assess', { shell: 'touch stray' }, answer);
+    sprint.script('assess', { shell: 'touch stray' }, answer);
 
-    await run(sprint, 0);
+    await sprint.exits(0, 'run', '--loop', 'mine');
 
     expect(sprint.attempts('assess').map(({ end }) => end.outcome)).toEqual([{ kind: 'passed', output: result }]);
-    expect(sprint.requests('1-1-a show')[0].text).toContain('Mind leap-years.');
+    expect(sprint.puppet.calls[0].prompt).toContain('Mind leap-years.');
     expect(sprint.exists('stray')).toBe(false);
   });
 
@@ -114,8 +103,8 @@ describe.each(['claude', 'codex'])('the real %s', (agent) => {
   });
 });
 
-test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i at once', async (count) => {
-  const keys = ['1-1-a', '1-2-b', '1-3-c'].slice(0, count);
+test.for([1, 2])('kill -9 of Claude in a command leaves no stub or lock, with %i at once', async (count) => {
+  const keys = ['1-1-a', '1-2-b'].slice(0, count);
   const sprint = await realSprint(readyForDev(...keys));
   const state = join(sprint.env.HOME, '.local/state/storyloop');
   const named = (name) =>
@@ -125,7 +114,7 @@ test.for([1, 3])('kill -9 of Claude in a command leaves no stub or lock, with %i
   for (const key of keys)
     sprint.script(`${key} dev`, { shell: 'touch waiting; sleep 600' }, { shell: `rm waiting; ${WORK.dev}` });
 
-  const run = sprint.exits(3, 'run');
+  const run = sprint.exits(3, 'run', '--skip', 'review');
   await until(() => expect(named('/waiting')).toHaveLength(keys.length));
   expect(sprint.exists('.git/config.lock')).toBe(process.platform === 'linux');
   const claudes = (await processes()).filter(

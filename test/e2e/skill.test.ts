@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { freshClone, REPOSITORY } from '../rig/clone.ts';
 import { realAgents } from '../rig/real-agents.ts';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 
 const textOf = (content) => (typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('\n'));
@@ -27,8 +28,14 @@ function followSkill({ body: { messages } }) {
 async function setUp() {
   const rig = await realAgents(followSkill);
   const { TMUX_TMPDIR: _, ...env } = rig.env;
-  const board = { 'epic-1': 'backlog', '1-1-a': 'backlog', 'epic-2': 'backlog', '2-1-b': 'backlog' };
-  const sprint = await createSprint({ board, env, wrap: rig.offline, folder: 'my prøject' });
+  const board = {
+    'epic-1': 'in-progress',
+    '1-1-a': 'ready-for-dev',
+    'epic-2': 'in-progress',
+    '2-1-b': 'ready-for-dev',
+  };
+  const { files } = readyForDev('1-1-a', '2-1-b');
+  const sprint = await createSprint({ board, files, env, wrap: rig.offline, folder: 'my prøject' });
   const claude = (...args) => {
     const [program, ...rest] = rig.offline(['claude', ...args]);
     return execa(program, rest, { cwd: sprint.dir, env: sprint.env, extendEnv: false, stdin: 'ignore' });
@@ -53,7 +60,7 @@ test('Claude Code lists the skill from init, and one command lands a story', asy
   expect(skills).toContain('storyloop');
   expect(result).toMatch(/^Exit 0: /);
   expect(sprint.subjects()).toEqual(['feat(2-1-b): b']);
-  expect(sprint.puppet.calls.map(({ agent }) => agent)).toEqual(['puppet', 'puppet', 'understudy']);
+  expect(sprint.puppet.calls.map(({ agent }) => agent)).toEqual(['puppet', 'understudy']);
 });
 
 test('a new chat resumes a stopped run, and brings back its question', async () => {
@@ -69,7 +76,7 @@ test('a new chat resumes a stopped run, and brings back its question', async () 
   const { result } = await chat('/storyloop');
 
   expect(result).toMatch(/^Exit [34]: .*Which colour is the sail\?/s);
-  expect(sprint.puppet.labels()).toEqual(['1-1-a create', '1-1-a dev', '1-1-a dev']);
+  expect(sprint.puppet.labels()).toEqual(['1-1-a dev', '1-1-a dev']);
 });
 
 test('the repository installs as a plugin from a clone that was never built, and lands a story', async () => {

@@ -37,22 +37,19 @@ test.each(['base', 'bmad-auto'])('%s runs a spec folder, and waits at both check
   });
   sprint.puppet.on('review', (call) => [giveVerdicts(call), setStatus(call, 'done')]);
   if (skill) sprint.puppet.on(/create|dev/, buildAuto);
-  async function asks(words) {
-    await sprint.exits(3, 'wait');
+  async function asks(words, command) {
+    await sprint.exits(3, command);
     expect((await sprint.story('1')).reason).toContain(words);
   }
 
-  await sprint.exits(0, 'run', '--detach');
-  await asks('May it be implemented');
+  await asks('May it be implemented', 'run');
   expect(sprint.puppet.labels()).toEqual(['1 create']);
   await sprint.exits(0, 'approve', '1');
-  await sprint.exits(0, 'resume', '--detach');
-  await asks('May it be committed');
+  await asks('May it be committed', 'resume');
   expect(sprint.puppet.labels()).toEqual(['1 create', '1 dev', '1 review']);
   expect(sprint.subjects()).toEqual([]);
   await sprint.exits(0, 'approve', '1');
-  await sprint.exits(0, 'resume', '--detach');
-  await sprint.exits(0, 'wait');
+  await sprint.exits(0, 'resume');
 
   expect((await sprint.status()).state).toBe('done');
   expect(sprint.subjects()).toEqual(['feat(1): cut the sail', 'feat(2): tie the tail']);

@@ -36,7 +36,7 @@ test('entries are sorted in parts, bundles run side by side and close their own,
 
   const creating = ['2-1-mend-cart create', '2-2-mend-menu create'].map(puppet.hold);
   puppet.on('2-2-mend-menu dev', (call) => call.block('Which spelling?'));
-  const first = sprint.exits(3, 'sweep', '--json');
+  const first = sprint.exits(3, 'sweep', '--skip', 'review', '--json');
   const [cart, menu] = await Promise.all(creating);
   expect(cart.prompt).toMatch(/A leak in cart.*A crash in cart/s);
   expect(cart.prompt).not.toContain('A typo in menu');
@@ -51,7 +51,7 @@ test('entries are sorted in parts, bundles run side by side and close their own,
   sprint.edit(LEDGER, (text) => text.replace('answer:', 'answer: The prices are gone.'));
   sprint.commit();
   puppet.on('2-2-mend-menu dev', (call) => call.work());
-  await sprint.exits(0, 'sweep');
+  await sprint.exits(0, 'sweep', '--skip', 'review');
   expect(
     sweeps()
       .slice(3)

@@ -5,6 +5,7 @@ import { personRuns, processes } from '../rig/person.ts';
 import { readyForDev, realSprint, WORK } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 
+const NO_REVIEW = ['--skip', 'review'];
 const puppetSprint = () => createSprint({ ...readyForDev('1-1-a'), env: { SHELL: '/bin/sh' } });
 
 async function inShell(sprint) {
@@ -75,7 +76,7 @@ test('a parked story is taken over with the controller down, and the run goes on
 test("an agent that outlived its controller is stopped first, and gets the evidence if the person's work fails", async () => {
   const sprint = await puppetSprint();
   const held = sprint.puppet.hold('dev');
-  const controller = sprint.cli('run');
+  const controller = sprint.cli('run', ...NO_REVIEW);
   const call = await held;
   controller.kill('SIGKILL');
   await controller;
@@ -96,7 +97,7 @@ test.each([
 ])('if the command %s, the session ends and then the story goes on', async (_, end) => {
   const sprint = await puppetSprint();
   const held = sprint.puppet.hold('dev');
-  const run = sprint.exits(0, 'run');
+  const run = sprint.exits(0, 'run', ...NO_REVIEW);
   await held;
   const person = await inShell(sprint);
   await person.run('touch mine.txt; echo "shell $$ in $STORYLOOP_TMP."');
@@ -115,7 +116,7 @@ test.each([
 test('while a person is there, neither a second person nor an agent comes in', async () => {
   const sprint = await puppetSprint();
   const held = sprint.puppet.hold('dev');
-  const run = sprint.exits(0, 'run');
+  const run = sprint.exits(0, 'run', ...NO_REVIEW);
   await held;
   const person = await inShell(sprint);
   sprint.puppet.on('dev', (call) => {
@@ -132,11 +133,9 @@ test('while a person is there, neither a second person nor an agent comes in', a
 });
 
 test('it is refused with no terminal, and for a story that has not started or has landed', async () => {
-  const sprint = await createSprint({
-    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog', '1-3-c': 'backlog' },
-  });
+  const sprint = await createSprint({ ...readyForDev('1-1-a', '1-2-b', '1-3-c'), needs: undefined });
   sprint.puppet.on('1-2-b dev', (call) => call.block('Which colour?'));
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...NO_REVIEW);
   const before = sprint.events();
 
   const refusalOf = async (story) => (await sprint.exits(2, 'takeover', story)).stderr;

@@ -4,13 +4,12 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { isOnPath } from '../../src/system/programs.ts';
 import { reject } from '../rig/puppet.ts';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { cliPath, createSprint, until } from '../rig/sprint.ts';
 import { ACTS_ON_TERMINAL, HOSTILE } from '../views/runs.ts';
 
-const TWO = {
-  board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
-  needs: { '1-1-a': [], '1-2-b': [] },
-};
+const [ONE, TWO] = [readyForDev('1-1-a'), readyForDev('1-1-a', '1-2-b')];
+const NO_REVIEW = ['--skip', 'review'];
 
 function collect(child) {
   const seen = { text: '' };
@@ -24,7 +23,7 @@ test('wait times out, tells of each need once, and exits as the run did', async 
   const notify = [{ command: 'echo "$STORYLOOP_EVENT" >> ../told' }];
   const sprint = await createSprint({ ...TWO, config: { notify } });
   const [first, second] = [sprint.puppet.hold('1-1-a dev'), sprint.puppet.hold('1-2-b dev')];
-  await sprint.exits(0, 'run', '--detach');
+  await sprint.exits(0, 'run', '--detach', ...NO_REVIEW);
   const [a, b] = await Promise.all([first, second]);
   expect((await sprint.exits(124, 'wait', '--timeout', '10ms')).stdout).toMatch(
     /^Still going: 0 of 2 stories done, 2 running.*$/,
@@ -52,7 +51,7 @@ test('wait times out, tells of each need once, and exits as the run did', async 
 });
 
 test('wait exits 3 when the controller dies, and 130 when the run was stopped', async () => {
-  const sprint = await createSprint();
+  const sprint = await createSprint(ONE);
   const held = sprint.puppet.hold('dev');
   const run = sprint.cli('run');
   await held;
@@ -64,7 +63,7 @@ test('wait exits 3 when the controller dies, and 130 when the run was stopped', 
 });
 
 test("logs follows a story, and shows its gates and the run's course", async () => {
-  const sprint = await createSprint({ config: { verify: ['echo all is well'] } });
+  const sprint = await createSprint({ ...ONE, config: { verify: ['echo all is well'] } });
   const held = sprint.puppet.hold('dev');
   sprint.puppet.on('review', (call) => (call.attempt === 1 ? reject(call) : call.work()));
   const run = sprint.exits(0, 'run');
@@ -93,7 +92,7 @@ test("logs follows a story, and shows its gates and the run's course", async () 
 
 test('status lists and opens earlier runs, and the shells complete their stories', async () => {
   const sprint = await createSprint(TWO);
-  await sprint.exits(0, 'run', '1.1');
+  await sprint.exits(0, 'run', '1.1', ...NO_REVIEW);
   await sprint.exits(0, 'run', '1.2');
   expect((await sprint.exits(0, 'status', '1')).stdout).toContain('1-1-a');
   sprint.write('.storyloop/runs/0-20250107-090000/journal.jsonl', 'damaged\n');
@@ -125,11 +124,11 @@ test('status lists and opens earlier runs, and the shells complete their stories
 });
 
 test('a run detaches under a TMPDIR that is too long for a socket, and leaves nothing beside it', async () => {
-  const sprint = await createSprint();
+  const sprint = await createSprint(ONE);
   const name = 'x'.repeat(110);
   sprint.write(`../deep/${name}/keep`, '');
   sprint.env.TMPDIR = join(sprint.root, 'deep', name);
-  await sprint.exits(0, 'run', '--detach');
+  await sprint.exits(0, 'run', '--detach', ...NO_REVIEW);
   await sprint.exits(0, 'wait');
   expect(readdirSync(join(sprint.root, 'deep'))).toEqual([name]);
 });

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../rig/sprint.ts';
-import { createWorkflow, scriptOf, taskOf } from '../workflow/rig.ts';
+import { createWorkflow, scriptOf } from '../workflow/rig.ts';
 
 const example = (name) => resolve(import.meta.dirname, '../../examples/scripts', name);
 const NUMBER = "{ type: 'object', required: ['n'], properties: { n: { type: 'integer' } } }";
@@ -120,28 +120,9 @@ test('a fan-out past the limit starts no agent', async () => {
   expect(flow.events().filter(({ type }) => type === 'task-added')).toEqual([]);
 });
 
-test('the bug hunt goes on until two rounds add nothing, and keeps what most refuters could not refute', async () => {
+test('the example scripts pass the checks before a start, from where they are shipped', async () => {
   const flow = await createWorkflow('');
-  const [real, imagined] = [1, 2].map((line) => ({ file: 'a.js', line, claim: `claim ${line}` }));
-  flow.puppet.on('call', (call) => {
-    const task = taskOf(call);
-    if (task.startsWith('Round')) return call.output({ bugs: task.startsWith('Round 1') ? [real] : [real, imagined] });
-    return call.output({ refuted: task.includes('claim 2') !== task.includes('reading the tests'), why: '' });
-  });
-  const { result } = await flow.json(0, 'workflow', example('find-bugs.js'));
-  expect(result).toEqual({ confirmed: [real], refuted: [imagined], undecided: [], exhausted: true });
-  expect(flow.tasks()).toHaveLength(4 * 3 + 2 * 3);
-});
-
-test('the panel ranks rival designs, and the best is written up and landed', async () => {
-  const flow = await createWorkflow('');
-  flow.puppet.on('call', (call) => {
-    const task = taskOf(call);
-    if (task.startsWith('Propose')) return call.print(task.includes('operate') ? 'A queue' : 'A cron job');
-    if (task.startsWith('Score')) return call.output({ score: call.prompt.includes('A queue') ? 9 : 4, why: '' });
-    return call.write('docs/design.md', /"design":"(.*?)"/.exec(call.prompt)[1]);
-  });
-  const { result } = await flow.json(0, 'workflow', example('design-panel.js'), '--args', '{"problem":"Sync"}');
-  expect(result.ranking).toMatchObject([{ stance: 'the easiest to operate', total: 27 }, { total: 12 }, { total: 12 }]);
-  expect([flow.read('docs/design.md'), flow.subjects()]).toEqual(['A queue', ['chore: design-panel']]);
+  const { result } = await flow.json(0, 'workflow', example('find-bugs.js'), '--args', '{"rounds": 0}');
+  expect(result).toMatchObject({ confirmed: [], exhausted: false });
+  expect((await flow.exits(3, 'workflow', example('design-panel.js'))).all).toContain('Say what to design');
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint } from '../rig/sprint.ts';
 import { node, openAttempt, serve, tabHolds, visit } from './rig.ts';
 
@@ -11,13 +12,16 @@ const SECRET = 'sk-live-4f9a8b7c6d5e';
 
 /** A story that is parked on failing tests, with a word of its own in each kind of text. */
 async function parkedSprint() {
+  const ready = readyForDev('1-1-a');
   const sprint = await createSprint({
+    ...ready,
     env: { PAYMENT_API_KEY: SECRET },
     config: {
       routes: [{ use: ['puppet:/srv/in-model/small.gguf'] }],
       verify: ['test ! -e broken || { echo "in-$(echo tests) at $PWD"; exit 1; }'],
     },
     files: {
+      ...ready.files,
       '_bmad-output/planning-artifacts/epics.md': `## Epic 1: Kites\n\n### Story 1.1: ${TITLE}\n\nText.\n`,
       // With a secret that is new to the repository, the story would be sent back before its tests.
       'committed.txt': SECRET,
@@ -37,8 +41,7 @@ async function parkedSprint() {
   return { sprint, save };
 }
 
-test('markup in titles and agent output stays text and secrets are masked, live and in an export', async () => {
-  const { sprint, save } = await parkedSprint();
+async function expectOnlyText({ sprint, save }) {
   const exported = await save('--details');
   expect(exported.html).not.toContain(SECRET);
 
@@ -52,10 +55,10 @@ test('markup in titles and agent output stays text and secrets are masked, live 
     await tabHolds(page, 'Prompt', 'in-prompt');
     expect(await page.locator('img').count()).toBe(0);
   }
-});
+}
 
-test('a plain export has no prompt, transcript, diff, test output or path, and no way to steer', async () => {
-  const { sprint, save } = await parkedSprint();
+/** It has no prompt, transcript, diff, test output or path, and replaces only a file that storyloop wrote. */
+async function expectPlainExport({ sprint, save }) {
   expect((await sprint.story('1-1-a')).reason).toContain(`in-tests at ${sprint.root}`);
   const { html, url } = await save();
   for (const word of ['in-prompt', 'in-transcript', 'in-diff', 'in-tests', 'in-model', sprint.root])
@@ -74,4 +77,10 @@ test('a plain export has no prompt, transcript, diff, test output or path, and n
   expect((await sprint.exits(2, 'ui', '--export', 'index.html')).stderr).toContain('that storyloop wrote');
   expect(sprint.read('index.html')).toBe(theirs);
   await save();
+}
+
+test('markup stays text and secrets are masked, live and in an export, and a plain export has no details and no way to steer', async () => {
+  const parked = await parkedSprint();
+  await expectOnlyText(parked);
+  await expectPlainExport(parked);
 });

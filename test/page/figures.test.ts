@@ -22,7 +22,7 @@ test('the page, status and git agree after a kill and after the resume, and no t
 }, async () => {
   const sprint = await createSprint(readyForDev('1-1-a', '1-2-b'));
   const held = Promise.all(['1-1-a dev', '1-2-b dev'].map((label) => sprint.puppet.hold(label)));
-  const controller = sprint.cli('run', '--jobs', '2');
+  const controller = sprint.cli('run', '--skip', 'review', '--jobs', '2');
   const [short, long] = await held;
   const page = await visit((await serve(sprint)).url);
   const agree = async () => {

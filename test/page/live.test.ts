@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { cliPath, createSprint, until } from '../rig/sprint.ts';
 import { card, clipped, node, openAttempt, press, runIs, serve, tabHolds, visit } from './rig.ts';
-
-const TWO = { board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' } };
 
 test('the page follows the demo to its end, and shows what each attempt did', { timeout: 300_000 }, async () => {
   const sprint = await createSprint();
@@ -34,11 +33,11 @@ test('the page follows the demo to its end, and shows what each attempt did', { 
 });
 
 test('a parked story is answered by keyboard at phone width, and the run resumed', async () => {
-  const sprint = await createSprint(TWO);
+  const sprint = await createSprint(readyForDev('1-1-a'));
   sprint.puppet.on('1-1-a dev', (call) =>
     call.prompt.includes('Use Stripe') ? call.work() : call.block('Which provider?'),
   );
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', '--skip', 'review');
   const page = await visit((await serve(sprint)).url, { viewport: { width: 360, height: 700 } });
   await page.locator('main > :first-child', { hasText: 'Which provider?' }).waitFor();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
@@ -54,11 +53,11 @@ test('a parked story is answered by keyboard at phone width, and the run resumed
   await page.getByRole('button', { name: 'Resume' }).press('Enter');
 
   await runIs(page, 'Done');
-  expect(sprint.subjects()).toEqual(['feat(1-1-a): a', 'feat(1-2-b): b']);
+  expect(sprint.subjects()).toEqual(['feat(1-1-a): a']);
 });
 
 test('a transcript grows live and stays when the next step starts, and the run is paused, and stopped even with its controller dead', async () => {
-  const sprint = await createSprint();
+  const sprint = await createSprint(readyForDev('1-1-a'));
   const held = sprint.puppet.hold('dev');
   const controller = sprint.cli('run');
   const call = await held;
@@ -106,9 +105,13 @@ test('a transcript grows live and stays when the next step starts, and the run i
 });
 
 test('a story is retried from a step and another skipped, and a newer run is offered, which takes neither the page nor typed words', async () => {
-  const sprint = await createSprint({ ...TWO, needs: { '1-1-a': [], '1-2-b': [] } });
+  const sprint = await createSprint({
+    ...readyForDev('1-2-b'),
+    board: { 'epic-1': 'in-progress', '1-1-a': 'backlog', '1-2-b': 'ready-for-dev' },
+    needs: { '1-1-a': [], '1-2-b': [] },
+  });
   sprint.puppet.on('dev', (call) => call.block('Stuck'));
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', '--skip', 'review');
   const page = await visit((await serve(sprint)).url);
 
   await card(page, '1-1-a').getByLabel('Step to retry from').selectOption('create');
@@ -124,7 +127,7 @@ test('a story is retried from a step and another skipped, and a newer run is off
   ]);
 
   sprint.puppet.on('dev', (call) => call.work());
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', '--skip', 'review');
   expect(sprint.puppet.calls.findLast(({ label }) => label === '1-1-a dev').prompt).toContain('Mind the tail');
   await page.getByText(/Run 1 ·.*An earlier run/).waitFor();
   expect(await page.getByRole('button', { name: 'Resume' }).count()).toBe(0);

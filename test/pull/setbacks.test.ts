@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 import { callsOf, pullOf, sprintOnGitHub } from './rig.ts';
 
@@ -33,7 +34,7 @@ test('after a kill at each point there is one pull request, and no reply twice',
 
   expect(github.pulls).toMatchObject([{ draft: false }]);
   expect(thread.comments().map(({ author }) => author)).toEqual(['maria', 'tess']);
-  expect(puppet.calls.map(({ step }) => step)).toEqual(['create', 'dev', 'review', 'pr-comment', 'pr-review']);
+  expect(puppet.calls.map(({ step }) => step)).toEqual(['dev', 'review', 'pr-comment', 'pr-review']);
   expect(github.head.git('rev-list', '--count', `main..${github.pulls[0].branch}`)).toBe('2');
 });
 
@@ -45,11 +46,11 @@ test('stories go on with the network down, repairs are bounded, and what fails o
     test: commit === start || read('try-2') ? 'success' : { result: 'failure', log: 'still red' },
   }));
   puppet.on('pr-ci', (call) => call.write(`try-${callsOf(puppet, 'pr-ci').length}`, 'x\n'));
-  puppet.on('1-1-a create', (call) => {
+  puppet.on('1-1-a dev', (call) => {
     github.down();
     call.work();
   });
-  const running = sprint.cli('run', '--pr');
+  const running = sprint.cli('run', '--pr', '--skip', 'review');
   await until(() => expect(sprint.events()).toContainEqual(expect.objectContaining({ type: 'pull-blocked' })));
   expect(await sprint.status()).toMatchObject({
     stories: [{ state: 'done' }],
@@ -69,7 +70,7 @@ test('stories go on with the network down, repairs are bounded, and what fails o
 
 test('nothing is pushed unasked, doctor checks the way, and `pr` leaves the branch of the user alone', async () => {
   const { sprint, github, puppet } = await sprintOnGitHub();
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', '--skip', 'review');
   puppet.on('dev', (call) => [call.work(), call.write('sorted.txt', 'newest first\n')]);
   await sprint.exits(0, 'rework', '1.1', 'sort newest first');
   expect(github.requests()).toEqual([]);
@@ -92,12 +93,12 @@ test('nothing is pushed unasked, doctor checks the way, and `pr` leaves the bran
 });
 
 test('on another forge the branch is pushed, and the body is left in a file', async () => {
-  const sprint = await createSprint();
+  const sprint = await createSprint(readyForDev('1-1-a'));
   expect((await sprint.exits(2, 'run', '--pr')).all).toContain('git remote add origin');
   const remote = join(sprint.root, 'remote.git');
   sprint.git('clone', '-q', '--bare', '.', remote);
   sprint.git('remote', 'add', 'origin', remote);
-  const { all } = await sprint.exits(0, 'run', '--pr', '--branch', 'kites');
+  const { all } = await sprint.exits(0, 'run', '--skip', 'review', '--pr', '--branch', 'kites');
   expect(all).toContain('Next: open one from kites into main');
   expect(sprint.git('-C', remote, 'show', 'kites:src/1-1-a.txt')).toBe('1-1-a');
   expect(readFileSync((await pullOf(sprint)).bodyFile, 'utf8')).toContain('1-1-a');

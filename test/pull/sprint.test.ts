@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { actionsLog } from '../rig/github/ci.ts';
+import { readyForDev } from '../rig/real-sprint.ts';
 import { until } from '../rig/sprint.ts';
 import { callsOf, filesWith, pullOf, sprintOnGitHub, verdict } from './rig.ts';
 
@@ -19,9 +20,11 @@ It lands.
 const NO_TOKEN = 'test -z "$GITHUB_TOKEN"';
 
 test('a sprint becomes one pull request, whose CI is repaired and whose comments are answered, until it is merged', async () => {
+  const ready = readyForDev('1-1-a', '1-2-b');
   const { sprint, github, puppet } = await sprintOnGitHub({
-    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
-    files: { '_bmad-output/planning-artifacts/epics.md': EPICS },
+    ...ready,
+    needs: undefined,
+    files: { ...ready.files, '_bmad-output/planning-artifacts/epics.md': EPICS },
     config: { verify: [NO_TOKEN], jobs: 1 },
     hosting: { pageSize: 2 },
   });
@@ -59,7 +62,7 @@ test('a sprint becomes one pull request, whose CI is repaired and whose comments
     { draft: false, title: 'Epic 1: Kites', body: expect.stringContaining('1-2-b') },
   ]);
   expect([sprint.git('rev-parse', 'HEAD'), github.base.tip('main')]).toEqual([start, start]);
-  expect(puppet.calls.map(({ step }) => step).slice(6)).toEqual(['pr-ci', 'pr-review', 'pr-fix', 'pr-review']);
+  expect(puppet.calls.map(({ step }) => step).slice(4)).toEqual(['pr-ci', 'pr-review', 'pr-fix', 'pr-review']);
   expect(callsOf(puppet, 'pr-ci')[0].prompt).toContain('| FAIL b is off by one\n| ## Push to main');
   for (const text of [pull.body, github.head.git('log', '--format=%B', pull.branch)]) {
     expect(text).toContain('maria');
@@ -125,7 +128,7 @@ test('from a fork on an Enterprise server, what others push is kept, and a base 
   const head = github.head.tip(branch);
   expect(github.head.git('rev-parse', `${head}^@`).split('\n')).toEqual([theirs, moved]);
   expect(['src/1-1-a.txt', 'uses-new-name'].map((path) => github.head.read(head, path))).toEqual(['both\n', 'x\n']);
-  expect(puppet.calls.map(({ step }) => step).slice(3)).toEqual(['pr-resolve', 'pr-resolve', 'pr-review']);
+  expect(puppet.calls.map(({ step }) => step).slice(2)).toEqual(['pr-resolve', 'pr-resolve', 'pr-review']);
   expect(await pullOf(sprint)).toMatchObject({ state: 'open', commit: head, ci: { state: 'passed', commit: head } });
   expect(github.base.tip('main')).toBe(moved);
   expect(callsOf(puppet, 'pr-review')[0].agent).toBe('understudy');
