@@ -1,12 +1,14 @@
 import { expect, test } from 'vitest';
+import { createBegunSprint, ready } from '../rig/begun.ts';
 import { reject } from '../rig/puppet.ts';
-import { ARTIFACTS, BOARD, createSprint, until } from '../rig/sprint.ts';
+import { ARTIFACTS, BOARD, until } from '../rig/sprint.ts';
 
 const chain = (more = {}) =>
-  createSprint({
-    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
+  createBegunSprint({
+    board: ready('1-1-a', '1-2-b'),
     defaults: true,
     ...more,
+    config: { infer: false, ...more.config },
     files: { 'shared.txt': 'start\n', ...more.files },
   });
 const writing = (files) => (call) => {
@@ -53,7 +55,7 @@ test('a story is built on a need in review, follows its fix through a conflict, 
   approving.finish();
 
   expect((await run).stdout).toMatch(/Built ahead, .*: 1-2-b on 1-1-a\.\nExtra work for that: 1 attempt/);
-  expect(stepsOf(sprint, '1-2-b')).toEqual(['create', 'dev', 'resolve', 'review']);
+  expect(stepsOf(sprint, '1-2-b')).toEqual(['dev', 'resolve', 'review']);
   expect(filesOf(sprint, 'HEAD^')).toEqual([`${ARTIFACTS}/1-1-a.md`, 'mend.txt', 'shared.txt', 'src/1-1-a.txt']);
   expect(filesOf(sprint, 'HEAD')).toEqual([`${ARTIFACTS}/1-2-b.md`, 'shared.txt', 'src/1-2-b.txt']);
   expect(sprint.read('shared.txt')).toBe('a, mended, and b\n');
@@ -77,7 +79,10 @@ async function parkUnderDependent(sprint) {
 }
 
 test('with ignored artifacts, a story on a need that is skipped is held, and a retry lands nothing of that need', async () => {
-  const sprint = await chain({ files: { '.gitignore': '_bmad-output/\n' } });
+  const sprint = await chain({
+    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
+    files: { '.gitignore': '_bmad-output/\n' },
+  });
   await parkUnderDependent(sprint);
   expect((await sprint.exits(0, 'skip', '1.1')).stdout).toContain('once you retry them: 1-2-b.');
   expect((await sprint.exits(3, 'resume')).stdout).toMatch(/It is built on 1-1-a, which this run will not land/);
@@ -98,13 +103,13 @@ test('work that was built ahead waits for its need in later runs too, and is not
   expect((await sprint.exits(3, 'run', '1.2')).stdout).toContain('It is built on 1-1-a');
   await sprint.exits(0, 'run', '1.1');
   await sprint.exits(0, 'run');
-  expect(stepsOf(sprint, '1-2-b')).toEqual(['create', 'dev', 'review']);
+  expect(stepsOf(sprint, '1-2-b')).toEqual(['dev', 'review']);
   expect(filesOf(sprint, 'HEAD')).toEqual([`${ARTIFACTS}/1-2-b.md`, 'of-b.txt', 'src/1-1-a.txt', 'src/1-2-b.txt']);
 });
 
 test('a story waits when its needs pass apart and fail together, and that uses none of its attempts', async () => {
   const sprint = await chain({
-    board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog', '1-3-c': 'backlog' },
+    board: ready('1-1-a', '1-2-b', '1-3-c'),
     needs: { '1-1-a': [], '1-2-b': [], '1-3-c': ['1-1-a', '1-2-b'] },
     config: { verify: ['! (test -e src/1-1-a.txt && test -e src/1-2-b.txt && test ! -e peace)'] },
   });
@@ -115,7 +120,7 @@ test('a story waits when its needs pass apart and fail together, and that uses n
   await sprint.until(({ outcome }) => outcome?.kind === 'no base');
   for (const review of reviews) (await review).finish();
   await run;
-  expect(stepsOf(sprint, '1-3-c').filter((step) => step !== 'review')).toEqual(['create', 'dev']);
+  expect(stepsOf(sprint, '1-3-c').filter((step) => step !== 'review')).toEqual(['dev']);
   expect(sprint.subjects()).toHaveLength(3);
 });
 
@@ -124,5 +129,5 @@ test('--no-ahead has a story wait until its need has landed', async () => {
   await sprint.exits(0, 'run', '--no-ahead');
   const events = sprint.events();
   expect(events.filter(({ type, on }) => type === 'work-offered' || on)).toEqual([]);
-  expect(sprint.puppet.calls.map(({ story }) => story.at(-1)).join('')).toBe('aaabbb');
+  expect(sprint.puppet.calls.map(({ story }) => story.at(-1)).join('')).toBe('aabb');
 });

@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
+import { createBegunSprint, devWithAttempts, ready, UNREVIEWED } from '../rig/begun.ts';
 import { createSprint, until } from '../rig/sprint.ts';
 import { nodeTests, scripts } from '../verify/project.ts';
 
-const TWO = { board: { '1-1-a': 'backlog', '1-2-b': 'backlog' }, needs: { '1-1-a': [], '1-2-b': [] } };
+const TWO = { board: ready('1-1-a', '1-2-b'), needs: { '1-1-a': [], '1-2-b': [] } };
 const also = (more) => (call) => [call.work(), more(call)];
 const stepsOf = ({ puppet }, key) => puppet.calls.flatMap(({ story, step }) => (story === key ? step : [])).join(' ');
 
 test("a reviewer's note that breaks a check does not land, nor does a bug that a reviewer mended in a reformatted file", async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     ...TWO,
     files: { 'sum.txt': 'a  +  b\n' },
     config: { verify: ["! grep -r --include='*.md' UNTIDY .", "tr -s ' ' < sum.txt > tidy && mv tidy sum.txt"] },
@@ -33,15 +34,12 @@ test("a reviewer's note that breaks a check does not land, nor does a bug that a
 
   await sprint.exits(0, 'run');
 
-  expect([stepsOf(sprint, '1-1-a'), stepsOf(sprint, '1-2-b')]).toEqual([
-    'create dev review resolve',
-    'create dev review fix review',
-  ]);
+  expect([stepsOf(sprint, '1-1-a'), stepsOf(sprint, '1-2-b')]).toEqual(['dev review resolve', 'dev review fix review']);
   expect([sprint.git('log', '-SUNTIDY', '--oneline', '--', '*.md'), sprint.read('sum.txt')]).toEqual(['', 'a + b\n']);
 });
 
 test('known failures are told to each agent and once in the summary, and a clash of numbers goes to resolve', async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     ...TWO,
     files: { 'all.test.js': nodeTests('old', 'b', 'c', 'd', 'e'), old: '' },
     config: { verify: ['node --test'] },
@@ -64,7 +62,7 @@ test('known failures are told to each agent and once in the summary, and a clash
   review.finish();
   const { stdout } = await run;
 
-  expect(stepsOf(sprint, '1-2-b')).toBe('create dev review resolve resolve review');
+  expect(stepsOf(sprint, '1-2-b')).toBe('dev review resolve resolve review');
   expect(puppet.calls.find(({ step }) => step === 'resolve').prompt).toContain(
     '0005_carts.sql has the same number as migrations/0005_users.sql',
   );
@@ -76,11 +74,11 @@ test('known failures are told to each agent and once in the summary, and a clash
 });
 
 test("a story that parked on one run's checks is judged by the next run's own", async () => {
-  const sprint = await createSprint({ config: { verify: ['test ! -e src'] } });
+  const sprint = await createBegunSprint({ files: devWithAttempts(1), config: { verify: ['test ! -e src'] } });
   await sprint.exits(3, 'run');
 
   sprint.edit('.storyloop/config.yaml', (config) => config.replace('test ! -e src', 'test ! -e broken'));
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 });
 
 test('plan shows the checks, and a drop that names none of them stops plan and run', async () => {

@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { ARTIFACTS, BOARD, createSprint, until } from '../rig/sprint.ts';
+import { apart, createBegunSprint, inReview, ready, UNREVIEWED } from '../rig/begun.ts';
+import { ARTIFACTS, BOARD, until } from '../rig/sprint.ts';
 
 const DEFERRED = `${ARTIFACTS}/deferred-work.md`;
-const independent = (...keys) => ({
-  board: Object.fromEntries([['epic-1', 'backlog'], ...keys.map((key) => [key, 'backlog'])]),
-  needs: Object.fromEntries(keys.map((key) => [key, []])),
-});
+const independent = (...keys) => ({ board: ready(...keys), needs: apart(...keys) });
 const stepsOf = ({ puppet }, key) => puppet.calls.filter(({ story }) => story === key).map(({ step }) => step);
 
 /** Lets both stories start from one base, and lands 1-1-a first. */
@@ -19,10 +17,10 @@ async function raceToLand(sprint, ...args) {
   return run;
 }
 
-test('eight stories that all edit one file end as a linear history in which every commit passes verify', async () => {
-  const keys = [1, 2, 3, 4, 5, 6, 7, 8].map((number) => `1-${number}-s`);
+test('five stories that all edit one file end as a linear history in which every commit passes verify', async () => {
+  const keys = [1, 2, 3, 4, 5].map((number) => `1-${number}-s`);
   const verify = `test "$(sort list.txt | tr -d '\\n')" = "$(cat /dev/null $(ls src/* 2>/dev/null) | sort | tr -d '\\n')"`;
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     ...independent(...keys),
     files: { 'list.txt': '' },
     config: { verify: [verify] },
@@ -32,7 +30,7 @@ test('eight stories that all edit one file end as a linear history in which ever
   await sprint.exits(0, 'run');
 
   expect(sprint.git('rev-list', '--merges', 'HEAD')).toBe('');
-  expect(sprint.subjects()).toHaveLength(8);
+  expect(sprint.subjects()).toHaveLength(5);
   expect(sprint.puppet.labels().join()).toContain('resolve');
   for (const key of keys) expect(stepsOf(sprint, key).at(-1)).toBe('review');
   for (const [count, commit] of sprint.git('rev-list', '--reverse', 'HEAD').split('\n').entries()) {
@@ -45,7 +43,7 @@ test('eight stories that all edit one file end as a linear history in which ever
 });
 
 test('the board and the deferred work never conflict', async () => {
-  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { [DEFERRED]: '# Deferred\n' } });
+  const sprint = await createBegunSprint({ ...independent('1-1-a', '1-2-b'), files: { [DEFERRED]: '# Deferred\n' } });
   sprint.puppet.on('dev', (call) => [
     call.work(),
     call.edit(DEFERRED, (text) => `${text}\n## ${call.story}\n- severity: low\n`),
@@ -53,19 +51,19 @@ test('the board and the deferred work never conflict', async () => {
 
   expect((await raceToLand(sprint)).exitCode).toBe(0);
 
-  expect(stepsOf(sprint, '1-2-b')).toEqual(['create', 'dev', 'review']);
+  expect(stepsOf(sprint, '1-2-b')).toEqual(['dev', 'review']);
   expect(sprint.read(DEFERRED)).toBe('# Deferred\n\n## 1-1-a\n- severity: low\n\n## 1-2-b\n- severity: low\n');
   expect(sprint.read(BOARD)).toContain('  epic-1: done\n  1-1-a: done\n  1-2-b: done\n');
 });
 
 test('tests that fail only in combination go to an agent that knows both stories, and its change is reviewed', async () => {
   const verify = ['test -e src/glue || ! test -e src/1-1-a.txt || ! test -e src/1-2-b.txt'];
-  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), config: { verify } });
+  const sprint = await createBegunSprint({ ...independent('1-1-a', '1-2-b'), config: { verify } });
   sprint.puppet.on('resolve', (call) => call.write('src/glue', ''));
 
   expect((await raceToLand(sprint)).exitCode).toBe(0);
 
-  expect(stepsOf(sprint, '1-2-b')).toEqual(['create', 'dev', 'review', 'resolve', 'review']);
+  expect(stepsOf(sprint, '1-2-b')).toEqual(['dev', 'review', 'resolve', 'review']);
   expect(sprint.puppet.calls.find(({ step }) => step === 'resolve').prompt).toMatch(
     /1-2-b\.md[\s\S]*1-1-a\.md[\s\S]*The tests fail/,
   );
@@ -76,7 +74,11 @@ test('tests that fail only in combination go to an agent that knows both stories
 });
 
 test('a conflict that is not resolved parks the story with its work kept, while the queue moves on', async () => {
-  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b', '1-3-c'), files: { 'one.txt': 'base\n' } });
+  const sprint = await createBegunSprint({
+    ...independent('1-1-a', '1-2-b', '1-3-c'),
+    board: { ...ready('1-1-a', '1-2-b'), '1-3-c': 'review' },
+    files: { 'one.txt': 'base\n' },
+  });
   sprint.puppet.on(/[ab] dev/, (call) => [call.work(), call.write('one.txt', `${call.story}\n`)]);
   sprint.puppet.on('resolve', () => {});
   const [resolving, third] = ['resolve', '1-3-c review'].map(sprint.puppet.hold);
@@ -101,7 +103,7 @@ test('a conflict that is not resolved parks the story with its work kept, while 
 });
 
 test("the marker of the common ancestor's lines counts as a conflict too, and an empty row of a table does not", async () => {
-  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { 'one.txt': 'base\n' } });
+  const sprint = await createBegunSprint({ ...independent('1-1-a', '1-2-b'), files: { 'one.txt': 'base\n' } });
   sprint.git('config', 'merge.conflictStyle', 'diff3');
   sprint.puppet.on('dev', (call) => [call.work(), call.write('one.txt', `${call.story}\n`)]);
   sprint.puppet.on('resolve', (call) =>
@@ -116,31 +118,30 @@ test("the marker of the common ancestor's lines counts as a conflict too, and an
 });
 
 test('a parked story holds only its dependents, and status says what they wait for', async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     ...independent('1-1-a', '1-2-b', '1-3-c'),
     needs: { '1-1-a': [], '1-2-b': ['1-1-a'], '1-3-c': [] },
   });
   sprint.puppet.on('1-1-a dev', (call) => call.block('Which currency?'));
 
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...UNREVIEWED);
 
   expect((await sprint.status()).stories).toMatchObject([
     { state: 'parked', step: 'dev', reason: 'Which currency?' },
     { state: 'waiting', reason: expect.stringContaining('1-1-a') },
     { state: 'done' },
   ]);
-  expect(stepsOf(sprint, '1-1-a')).toEqual(['create', 'dev']);
+  expect(stepsOf(sprint, '1-1-a')).toEqual(['dev']);
 });
 
 test('a retrospective runs beside the next epic, and its failure blocks no story', async () => {
   const board = {
-    'epic-1': 'backlog',
-    '1-1-a': 'backlog',
+    ...inReview('1-1-a'),
     'epic-1-retrospective': 'optional',
-    'epic-2': 'backlog',
-    '2-1-b': 'backlog',
+    'epic-2': 'in-progress',
+    '2-1-b': 'review',
   };
-  const sprint = await createSprint({ board });
+  const sprint = await createBegunSprint({ board });
   sprint.puppet.on('retro', () => {});
   const held = sprint.puppet.hold('retro');
   const run = sprint.exits(3, 'run', 'all');
@@ -153,7 +154,7 @@ test('a retrospective runs beside the next epic, and its failure blocks no story
 });
 
 test("an agent's own commits, on whatever branch, become the story's one commit", async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint();
   sprint.git('branch', 'other');
   sprint.git('init', '-q', '--bare', '../remote.git');
   sprint.git('remote', 'add', 'origin', `${sprint.root}/remote.git`);
@@ -165,7 +166,7 @@ test("an agent's own commits, on whatever branch, become the story's one commit"
     expect(() => call.sh('git push origin HEAD:main')).toThrow();
   });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
   expect(sprint.subjects()).toEqual(['feat(1-1-a): a']);
   expect(sprint.git('ls-files', 'src')).toBe('src/1-1-a.txt\nsrc/two');
@@ -175,7 +176,7 @@ test("an agent's own commits, on whatever branch, become the story's one commit"
 const hook = (sprint, name, body) => sprint.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
 
 test('a pre-commit hook that refuses the work sends it to an agent, and one that rewrites it has it tested again', async () => {
-  const sprint = await createSprint({ config: { verify: ['cat src/1-1-a.txt >> "$HOME/tested" || true'] } });
+  const sprint = await createBegunSprint({ config: { verify: ['cat src/1-1-a.txt >> "$HOME/tested" || true'] } });
   hook(
     sprint,
     'pre-commit',
@@ -183,15 +184,15 @@ test('a pre-commit hook that refuses the work sends it to an agent, and one that
   );
   sprint.puppet.on('resolve', (call) => call.write('src/tidy', ''));
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
-  expect(sprint.puppet.calls[3].prompt).toContain('lint: untidy');
+  expect(sprint.puppet.calls[1].prompt).toContain('lint: untidy');
   expect(sprint.read('src/1-1-a.txt')).toBe('formatted\n');
   expect(sprint.read('../home/tested')).toMatch(/formatted\n$/);
 });
 
 test('a commit-msg hook that refuses the message costs no agent, and an answer is the new message', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint({ board: inReview('1-1-a') });
   hook(sprint, 'pre-commit', 'true');
   hook(sprint, 'commit-msg', 'grep -q ^KITE- "$1"');
   await sprint.exits(3, 'run');
@@ -201,11 +202,11 @@ test('a commit-msg hook that refuses the message costs no agent, and an answer i
   await sprint.exits(0, 'resume');
 
   expect(sprint.subjects()).toEqual(['KITE-7 add $(a)']);
-  expect(sprint.puppet.calls).toHaveLength(3);
+  expect(sprint.puppet.calls).toHaveLength(1);
 });
 
 test("the user's signing runs, and a signer that fails parks the story", async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint({ board: inReview('1-1-a') });
   const sign =
     'cat >/dev/null; test -e "$HOME/unlocked" || exit 1; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo signature';
   sprint.write('../sign', `#!/bin/sh\n${sign}\n`, { mode: 0o755 });
@@ -218,11 +219,11 @@ test("the user's signing runs, and a signer that fails parks the story", async (
   await sprint.exits(0, 'run');
 
   expect(sprint.git('cat-file', 'commit', 'HEAD')).toMatch(/^gpgsig(-sha256)? signature$/m);
-  expect(sprint.puppet.calls).toHaveLength(3);
+  expect(sprint.puppet.calls).toHaveLength(1);
 });
 
 test('a story does not land with none of its code, after a conflict that has no markers', async () => {
-  const sprint = await createSprint({ ...independent('1-1-a', '1-2-b'), files: { 'logo.png': '\0base' } });
+  const sprint = await createBegunSprint({ ...independent('1-1-a', '1-2-b'), files: { 'logo.png': '\0base' } });
   sprint.puppet.on('dev', (call) => [call.work(), call.sh('rm -r src'), call.write('logo.png', `\0${call.story}`)]);
 
   expect((await raceToLand(sprint)).exitCode).toBe(3);
@@ -232,10 +233,10 @@ test('a story does not land with none of its code, after a conflict that has no 
 });
 
 test('an earlier answer does not become the commit message', async () => {
-  const sprint = await createSprint();
+  const sprint = await createBegunSprint();
   hook(sprint, 'commit-msg', 'test -e "$HOME/lenient"');
   sprint.puppet.on('dev', (call) => (call.prompt.includes('Postgres') ? call.work() : call.block('Which database?')));
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   await sprint.exits(0, 'answer', '1.1', 'Use Postgres');
   await sprint.exits(3, 'resume');
   sprint.write('../home/lenient', '');

@@ -2,14 +2,13 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { ARTIFACTS, BOARD, createSprint } from '../rig/sprint.ts';
-
-const TWO = { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' };
+import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
+import { ARTIFACTS, BOARD } from '../rig/sprint.ts';
 
 test('a story that has git ignore the artifacts loses no file of a later story', async () => {
-  const sprint = await createSprint({ board: TWO });
+  const sprint = await createBegunSprint({ board: { ...ready('1-1-a'), '1-2-b': 'backlog' } });
   sprint.puppet.on('1-1-a dev', (call) => [call.work(), call.write('.gitignore', '_bmad-output/\n')]);
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
   for (const key of ['1-1-a', '1-2-b']) expect(sprint.read(`${ARTIFACTS}/${key}.md`)).toContain('- [x] Test it');
   expect([sprint.read(BOARD).match(/: done/g).length, sprint.git('status', '--porcelain')]).toEqual([3, '']);
 });
@@ -18,7 +17,7 @@ test.each([
   ['a rule that a scaffolder drops', true],
   ['a rule that was never committed', false],
 ])('artifacts that are ignored by %s stay out of every commit', async (_, isCommitted) => {
-  const sprint = await createSprint({ commit: false, files: { '.gitignore': '_bmad-output/\n' } });
+  const sprint = await createBegunSprint({ commit: false, files: { '.gitignore': '_bmad-output/\n' } });
   sprint.write('_bmad-output/planning-artifacts/prd.md', 'Our private plans\n');
   sprint.git('add', '.storyloop', ...(isCommitted ? ['.gitignore'] : []));
   sprint.git('commit', '-qm', 'start');
@@ -43,7 +42,7 @@ test.each([
 test('no secret reaches a ref, a prompt, the run or an export, also when its story parks for it', async () => {
   const secrets = ['T4kq9ZbW2xLm7RcV0nYp', 'Ab3/x9+Qr7LmZ0Ks==', '0f3a9c1be2d74655a8b0c9d1', 'only-in-this-terminal-7'];
   const token = `ghp_${'a1B2c3'.repeat(6)}`;
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     files: {
       '.gitignore': '.env\n.npmrc\n.envrc\n',
       '.env': `ALERTS=https://hooks.kites.test/services/${secrets[0]}\nAPP_URL=http://localhost:3000\n`,
@@ -64,7 +63,7 @@ test('no secret reaches a ref, a prompt, the run or an export, also when its sto
   delete sprint.env.DEPLOY_KEY;
   await sprint.exits(0, 'ui', '--export', '../run.html', '--details');
 
-  const [, , second, third] = sprint.puppet.calls;
+  const [, second, third] = sprint.puppet.calls;
   expect(second.prompt).toContain('APP_URL=http://localhost:3000');
   for (const fault of ['.env.example holds the value of a secret (', 'key holds', 'token.js holds what has the shape'])
     expect(third.prompt).toContain(fault);

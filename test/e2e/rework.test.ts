@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { ARTIFACTS, BOARD, createSprint, until } from '../rig/sprint.ts';
+import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
+import { ARTIFACTS, BOARD, until } from '../rig/sprint.ts';
 
 const TWO = {
-  board: { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' },
+  board: ready('1-1-a', '1-2-b'),
   needs: { '1-1-a': [], '1-2-b': [] },
 };
 const STORY = `${ARTIFACTS}/1-1-a.md`;
@@ -16,10 +17,10 @@ function obey(call) {
 }
 
 test('a wish becomes a criterion and lands as a further commit, through a kill, beside a run that is still parked', async () => {
-  const sprint = await createSprint(TWO);
+  const sprint = await createBegunSprint(TWO);
   sprint.puppet.on('1-1-a dev', obey);
   sprint.puppet.on('1-2-b dev', (call) => (call.prompt.includes('Blue') ? call.work() : call.block('Which colour?')));
-  await sprint.exits(3, 'run');
+  await sprint.exits(3, 'run', ...UNREVIEWED);
   expect(sprint.git('log', '-1', '--format=%b')).toMatch(/^A list, so that @\u200btess can see it\.\n\nStoryloop-Id: /);
   const board = sprint.read(BOARD);
 
@@ -50,7 +51,7 @@ test('a wish becomes a criterion and lands as a further commit, through a kill, 
 });
 
 test('a rework joins the run that is going, where its story is named as ever', async () => {
-  const sprint = await createSprint(TWO);
+  const sprint = await createBegunSprint(TWO);
   sprint.puppet.on('1-1-a dev', obey);
   const run = sprint.exits(0, 'run');
   const other = await sprint.puppet.hold('1-2-b dev');

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { createBegunSprint, UNREVIEWED } from '../rig/begun.ts';
 import { createSprint } from '../rig/sprint.ts';
 import { scriptOf } from '../workflow/rig.ts';
 
@@ -11,28 +12,33 @@ const runFilesWith = (sprint, text) =>
     readFileSync(file, 'utf8').includes(text),
   );
 
-test.each(['conf.js', 'old.js'])('a story that writes a known secret into %s is sent back', async (path) => {
-  const sprint = await createSprint({ env, files: { 'old.js': '' } });
-  sprint.puppet.on('dev', (call) => [call.work(), call.write(path, call.attempt === 1 ? `key = '${KEY}'` : 'key')]);
+test('a story that writes a known secret into a new file or an old one is sent back', async () => {
+  const paths = ['conf.js', 'old.js'];
+  const sprint = await createBegunSprint({ env, files: { 'old.js': '' } });
+  sprint.puppet.on('dev', (call) => {
+    call.work();
+    for (const path of paths) call.write(path, call.attempt === 1 ? `key = '${KEY}'` : 'key');
+  });
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
-  expect(sprint.puppet.calls[2].prompt).toContain(`${path} holds the value of a secret`);
-  expect(sprint.puppet.calls[2].prompt).not.toContain(KEY);
+  const { prompt } = sprint.puppet.calls[1];
+  for (const path of paths) expect(prompt).toContain(`${path} holds the value of a secret`);
+  expect(prompt).not.toContain(KEY);
   expect(sprint.git('log', '-p')).not.toContain(KEY);
 });
 
 test('a value that the repository has already is no secret to guard', async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     env,
     files: { '.gitignore': '.env\n', '.env.example': 'A_KEY=change-me-1\n', '.env': 'A_KEY=change-me-1\n', old: KEY },
     config: { copy: ['.env'] },
   });
   sprint.puppet.on('dev', (call) => [call.work(), call.write('new', 'change-me-1'), call.write('old', `${KEY}\n2`)]);
 
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
 
-  expect(sprint.puppet.calls).toHaveLength(3);
+  expect(sprint.puppet.calls).toHaveLength(1);
 });
 
 test("a secret in a task's text is in no output or record, not even in part, and the task still counts", async () => {
@@ -78,7 +84,7 @@ test.each([
 });
 
 test('an answer with a secret is refused, and one with a committed sample reaches the agent as typed', async () => {
-  const sprint = await createSprint({
+  const sprint = await createBegunSprint({
     subfolder: 'app',
     files: {
       '.gitignore': '.env\n',
@@ -88,8 +94,8 @@ test('an answer with a secret is refused, and one with a committed sample reache
     config: { copy: ['.env'] },
     env: { SHIP_TOKEN: 'only-where-it-began-1' },
   });
-  sprint.puppet.on('create', (call) => (sprint.puppet.calls.length === 1 ? call.block('Which key?') : call.work()));
-  await sprint.exits(3, 'run');
+  sprint.puppet.on('dev', (call) => (sprint.puppet.calls.length === 1 ? call.block('Which key?') : call.work()));
+  await sprint.exits(3, 'run', ...UNREVIEWED);
 
   expect((await sprint.exits(2, 'answer', '1.1', 'Use', KEY)).stderr).toContain('say where PAY_KEY is');
   delete sprint.env.SHIP_TOKEN;

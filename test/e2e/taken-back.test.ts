@@ -1,33 +1,34 @@
 import { expect, test } from 'vitest';
+import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
 import { BOARD, createSprint, until } from '../rig/sprint.ts';
 
-const TWO = { 'epic-1': 'backlog', '1-1-a': 'backlog', '1-2-b': 'backlog' };
+const TWO = ready('1-1-a', '1-2-b');
 const [A, B] = ['feat(1-1-a): a', 'feat(1-2-b): b'];
 const states = async (sprint) => (await sprint.status()).stories.map(({ state }) => state);
 
 test('a story that is reset away is not done and holds its dependent, until it is put back', async () => {
-  const sprint = await createSprint({ board: TWO });
+  const sprint = await createBegunSprint({ board: TWO });
   // By the hook, so that it happens when the dependent has all but landed.
   const reset = `cd '${sprint.dir}' && unset GIT_DIR GIT_INDEX_FILE && git reset -q --hard HEAD~ && rm "$0"`;
-  sprint.puppet.on('1-2-b review', async (call) => {
+  sprint.puppet.on('1-2-b dev', async (call) => {
     await until(() => expect(sprint.subjects()).toEqual([A]));
     sprint.write('.git/hooks/pre-commit', `#!/bin/sh\n${reset}\n`, { mode: 0o755 });
     call.work();
   });
-  const { stdout } = await sprint.exits(3, 'run');
+  const { stdout } = await sprint.exits(3, 'run', ...UNREVIEWED);
   expect(stdout).toContain('0 of 2 stories done');
   expect([sprint.subjects(), await states(sprint)]).toEqual([[], ['parked', 'waiting']]);
 
   sprint.git(.../git (cherry-pick \w+)/.exec(stdout)[1].split(' '));
   await sprint.exits(0, 'resume');
-  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A, B], 6]);
+  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A, B], 2]);
   expect((await sprint.status()).stories.map(({ commit }) => commit)).toEqual(
     sprint.git('rev-parse', 'HEAD~', 'HEAD').split('\n'),
   );
 });
 
 test('a story that was built ahead on one that is reset away waits, and a new run reviews it on the new work', async () => {
-  const sprint = await createSprint({ board: TWO, defaults: true });
+  const sprint = await createBegunSprint({ board: TWO, defaults: true, config: { infer: false } });
   const [first, second] = ['1-1-a review', '1-2-b review'].map(sprint.puppet.hold);
   const run = sprint.exits(3, 'run');
   await second;
@@ -43,36 +44,36 @@ test('a story that was built ahead on one that is reset away waits, and a new ru
   const steps = sprint.puppet.calls.filter(({ story }) => story === '1-2-b').map(({ step }) => step);
   expect([sprint.subjects(), steps]).toEqual([
     [A, B],
-    ['create', 'dev', 'review', 'review'],
+    ['dev', 'review', 'review'],
   ]);
 });
 
 test('a story that is reverted after the run is open again on an ignored board, and can be built anew', async () => {
   const sprint = await createSprint({ files: { '.gitignore': '_bmad-output\n' } });
-  await sprint.exits(0, 'run');
+  await sprint.exits(0, 'run', ...UNREVIEWED);
   sprint.git('revert', '--no-edit', 'HEAD');
   expect((await sprint.exits(3, 'resume')).stdout).toContain('was reverted');
   expect(sprint.read(BOARD)).toContain('1-1-a: backlog');
 
   await sprint.exits(0, 'retry', '1.1');
   await sprint.exits(0, 'resume');
-  expect([sprint.exists('src/1-1-a.txt'), sprint.puppet.calls.length]).toEqual([true, 6]);
+  expect([sprint.exists('src/1-1-a.txt'), sprint.puppet.calls.length]).toEqual([true, 4]);
   expect(sprint.read(BOARD)).toContain('1-1-a: done');
 });
 
 test('a story that is on another branch is named with that branch, and is built again only with --redo', async () => {
-  const sprint = await createSprint();
-  await sprint.exits(0, 'run', '--branch', 'sprint-2');
-  expect((await sprint.exits(2, 'run', '1.1')).stderr).toMatch(
+  const sprint = await createBegunSprint();
+  await sprint.exits(0, 'run', '--branch', 'sprint-2', ...UNREVIEWED);
+  expect((await sprint.exits(2, 'run', '1.1', ...UNREVIEWED)).stderr).toMatch(
     /is on the branch sprint-2 already.*git merge sprint-2.*--redo/s,
   );
-  await sprint.exits(0, 'run', '1.1', '--redo');
-  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A], 6]);
+  await sprint.exits(0, 'run', '1.1', '--redo', ...UNREVIEWED);
+  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A], 2]);
 });
 
 test('a story that is reset away after the run can be skipped or retried at once', async () => {
-  const sprint = await createSprint({ config: { verify: [] } });
-  await sprint.exits(0, 'run');
+  const sprint = await createBegunSprint({ config: { verify: [] } });
+  await sprint.exits(0, 'run', ...UNREVIEWED);
   expect((await sprint.exits(2, 'skip', '1.1')).stderr).toContain('has landed already');
   expect((await sprint.status()).stories[0].remarks).toMatchObject([{ kind: 'unverified' }]);
   sprint.git('reset', '-q', '--hard', 'HEAD~');
@@ -81,5 +82,5 @@ test('a story that is reset away after the run can be skipped or retried at once
   expect(sprint.git('for-each-ref', 'refs/storyloop')).toBe('');
   await sprint.exits(0, 'retry', '1.1');
   await sprint.exits(0, 'resume');
-  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A], 6]);
+  expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A], 2]);
 });
