@@ -1,34 +1,30 @@
 import { join } from 'node:path';
 import { readIfPresent } from '../system/read-file.ts';
 import { gitDirAround } from './bounds.ts';
-import { git } from './git.ts';
+import { SUBMODULE_MODE } from './changes.ts';
+import { git, splitNul } from './git.ts';
 
-export interface IndexEntry {
-  /** From the folder that was asked about. */
-  path: string;
-  mode: string;
-  oid: string;
-}
+const LINK_ENTRY = new RegExp(`(?:^|\\0)${SUBMODULE_MODE} (\\w+) \\d\\t([^\\0]+)`, 'g');
 
 /** The last listing, with the index that it was made from. */
-let last: { dir: string; index: Buffer; entries: IndexEntry[] } | undefined;
+let last: { dir: string; index: Buffer; listing: string } | undefined;
 
-/** What git has staged below a folder. An attempt asks several times, and git is only asked again once the index differs. */
-export async function indexEntries(dir: string): Promise<readonly IndexEntry[]> {
-  const gitDir = gitDirAround(dir);
-  const index = gitDir === undefined ? undefined : readIfPresent(join(gitDir, 'index'));
-
-  if (index && last?.dir === dir && last.index.equals(index)) return last.entries;
-  const listed = await git(dir, ['ls-files', '-z', '--stage']);
-  const entries = Array.from(listed.matchAll(/(\d+) (\w+) \d\t([^\0]+)\0/g), ([, mode = '', oid = '', path = '']) => ({
-    path,
-    mode,
-    oid,
-  }));
-  if (index) last = { dir, index, entries };
-  return entries;
+/** The paths that git has staged below a folder, from that folder. */
+export async function trackedFiles(dir: string): Promise<string[]> {
+  return splitNul(await listIndex(dir)).map((entry) => entry.slice(entry.indexOf('\t') + 1));
 }
 
-export async function trackedFiles(dir: string): Promise<string[]> {
-  return (await indexEntries(dir)).map(({ path }) => path);
+/** The entries that name a commit of another repository. */
+export async function stagedLinks(dir: string): Promise<{ path: string; commit: string }[]> {
+  return [...(await listIndex(dir)).matchAll(LINK_ENTRY)].map(([, commit = '', path = '']) => ({ path, commit }));
+}
+
+/** An attempt asks several times, and git is only asked again once the index differs. */
+async function listIndex(dir: string): Promise<string> {
+  const gitDir = gitDirAround(dir);
+  const index = gitDir === undefined ? undefined : readIfPresent(join(gitDir, 'index'));
+  if (index && last?.dir === dir && last.index.equals(index)) return last.listing;
+  const listing = await git(dir, ['ls-files', '-z', '--stage']);
+  if (index) last = { dir, index, listing };
+  return listing;
 }

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { SUBMODULE_MODE } from '../git/changes.ts';
 import { tryGit } from '../git/git.ts';
-import { indexEntries } from '../git/index-entries.ts';
+import { stagedLinks } from '../git/index-entries.ts';
 import { namesIn } from '../system/read-file.ts';
 
 /** A folder that git tracks only as the id of a commit in another repository. It looks at no file in there. */
@@ -23,13 +22,13 @@ export interface FilledLink {
 
 /** Those in the index of the checkout whose top is `dir`. */
 export async function listGitlinks(dir: string): Promise<Gitlink[]> {
-  const entries = (await indexEntries(dir)).filter(({ mode }) => mode === SUBMODULE_MODE);
+  const entries = await stagedLinks(dir);
   if (entries.length === 0) return [];
   const declared = await tryGit(dir, ['config', '-z', '-f', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']);
   const names = new Map(
     [...declared.out.matchAll(/submodule\.([^\n]+)\.path\n([^\0]+)\0/g)].map(([, name, path]) => [path, name]),
   );
-  return entries.map(({ path, oid }) => ({ path, commit: oid, name: names.get(path) }));
+  return entries.map(({ path, commit }) => ({ path, commit, name: names.get(path) }));
 }
 
 /** Neither `git add` nor `git clean` sees their files. The folders to `skip` end in a slash. */

@@ -4,7 +4,7 @@ export const scriptOf = (body, name = 'probe') =>
   `export const meta = { name: '${name}', description: 'A test' }\n${body}\n`;
 
 /** What a script asked of the puppet, without the frame around it. */
-export const taskOf = (call) => /^# Task\n\n([\s\S]*?)\n(\n# |$)/m.exec(call.prompt)?.[1];
+const taskOf = (call) => /^# Task\n\n([\s\S]*?)\n(\n# |$)/m.exec(call.prompt)?.[1];
 
 /**
  * A project with no board and the script `probe.js`. The puppet answers a task with its text in capitals, unless `on`
