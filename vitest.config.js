@@ -8,6 +8,7 @@ export default defineConfig({
     // Deadlines only catch a hang: no test asserts on time.
     testTimeout: 120_000,
     hookTimeout: 300_000,
-    maxWorkers: 2,
+    // Tests also wait, for tmux, disks and deadlines, so two cores have room for more than two.
+    maxWorkers: 4,
   },
 });

@@ -16,10 +16,11 @@ export default async function report(
 ): Promise<void> {
   const found = story === undefined ? undefined : await findInRuns(story, options.run);
   const { run, state, moment } = followRun(found?.run ?? findRun(process.cwd(), options.run));
-  const whole = await readReport(run, state, moment());
+
   const plans = [...state.tasks.values()].map(({ plan }) => plan);
   const wanted = plans.filter(({ key }) => key === found?.target.task).map(storyKeyOf);
   const keys = plans.filter((plan) => wanted.includes(storyKeyOf(plan))).map(({ key }) => key);
+  const whole = await readReport(run, state, moment(), found && keys);
   const shown = found ? narrowReport(whole, keys) : whole;
   if (!found && options.run === undefined) shown.needsYou.push(...needsOfOthers(run));
   if (options.json) printJson(shown);

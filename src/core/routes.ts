@@ -11,7 +11,8 @@ type Routed = Pick<TaskPlan, 'key' | 'number' | 'epic' | 'complexity' | 'choice'
 
 /** The agents for an attempt, best first. A flag beats a route, and a route beats the step's own `agent`. */
 export function agentsFor({ plan, settings }: Routing, task: Routed, rule: StepRule, attempt: number): AgentChoice[] {
-  const route = [...settings.flagRoutes, ...plan.routes].find((each) => matches(each, task, rule, attempt));
+  const fits = (each: Route): boolean => matches(each, task, rule, attempt);
+  const route = settings.flagRoutes.find(fits) ?? plan.routes.find(fits);
   const routed = route?.use ?? rule.agent ?? [{ name: plan.defaultAgent }];
   if (!task.choice) return routed;
   const { name, model, effort, modelFor } = task.choice;
@@ -25,8 +26,6 @@ export function agentsFor({ plan, settings }: Routing, task: Routed, rule: StepR
 }
 
 function matches(route: Route, task: Routed, step: StepRule, attempt: number): boolean {
-  const allows = (wanted: readonly string[] | undefined, ...given: (string | undefined)[]): boolean =>
-    wanted === undefined || given.some((value) => value !== undefined && wanted.includes(value));
   return (
     allows(route.step, step.id, step.routedAs) &&
     allows(route.story, task.key, task.kind === 'call' ? task.title : task.number) &&
@@ -35,6 +34,10 @@ function matches(route: Route, task: Routed, step: StepRule, attempt: number): b
     attempt >= (route.attempt?.from ?? 1) &&
     attempt <= (route.attempt?.to ?? Number.POSITIVE_INFINITY)
   );
+}
+
+function allows(wanted: readonly (string | undefined)[] | undefined, value?: string, alias?: string): boolean {
+  return wanted === undefined || wanted.includes(value) || wanted.includes(alias);
 }
 
 /** Every agent that the user's flags, routes and steps can send work to. */

@@ -17,8 +17,7 @@ export function referencesIn(template: string): Reference[] {
 
 /** Where a step prints `root.<name>` for one of these names whatever happens: outside any tag, with no default, and not in its `when`. */
 export function requiredBy(step: Step, root: 'skills' | 'steps', names: string[]): { name: string; line: number }[] {
-  if (step.kind === 'command' || !step.body.includes(root) || !names.some((name) => step.body.includes(name)))
-    return [];
+  if (step.kind === 'command' || !names.some((name) => mayName(step.body, root, name))) return [];
   const under = (references: Reference[]): { name: string; line: number }[] =>
     references.flatMap(({ path: [first, name], line }) => (first === root && name ? [{ name, line }] : []));
   const guarded = step.when ? under(referencesIn(conditionTemplate(step.when))).map(({ name }) => name) : [];
@@ -93,4 +92,11 @@ function analyze(templates: Template[]): Reference[] {
       const computed = segments.findIndex((segment) => typeof segment === 'object');
       return { path: segments.slice(0, computed < 0 ? undefined : computed).map(String), line: location.row };
     });
+}
+
+/** A quick look that spares most steps the parsing. It covers `root.name` and `root["name"]`. */
+function mayName(template: string, root: string, name: string): boolean {
+  return [...template.matchAll(new RegExp(`${root}[\\s.["']+`, 'g'))].some(({ 0: lead, index }) =>
+    template.startsWith(name, index + lead.length),
+  );
 }

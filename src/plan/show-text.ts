@@ -127,10 +127,11 @@ function shorten(names: string[]): string[] {
 
 /** The last column is not padded. */
 function alignColumns(rows: string[][]): string[] {
-  const widths: number[] = [];
-  for (const row of rows) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
-  }
-  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
-  return rows.map((row) => [...row.slice(0, -1).map(pad), row.at(-1)].join('  '));
+  const [first = []] = rows;
+  const widths = first
+    .slice(0, -1)
+    .map((_, column) => rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0));
+  const pad = (cell: string, column: number): string =>
+    column < widths.length ? cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)) : cell;
+  return rows.map((row) => row.map(pad).join('  '));
 }

@@ -32,12 +32,14 @@ interface Stored {
   tracker: Tracker | undefined;
 }
 
-/** The report of any stored run, going or over. It changes nothing. */
-export async function readReport(run: RunPaths, state: RunState, moment: ViewMoment): Promise<Report> {
+/** The report of any stored run, going or over. It changes nothing. With `keys`, only those tasks' files are read. */
+export async function readReport(run: RunPaths, state: RunState, moment: ViewMoment, keys?: string[]): Promise<Report> {
   const repo = await openRepository(run.projectDir);
   const definition = readDefinition(run);
   const stored: Stored = { run, state, repo, definition, tracker: definition.layout && openTracker(definition.layout) };
-  const tasks = [...state.tasks.values()].filter(({ plan }) => plan.kind !== 'call');
+  const tasks = [...state.tasks.values()].filter(
+    ({ plan }) => plan.kind !== 'call' && (!keys || keys.includes(plan.key)),
+  );
   const refs = await listRefs(repo, workRef(run.id, ''));
   const workOf = ({ commit, plan }: Task): string | undefined =>
     commit ?? refs.get(workRef(run.id, leaseName(run.id, plan)));

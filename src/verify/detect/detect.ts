@@ -65,7 +65,8 @@ export function testCommandText(path: string, text: string): string {
 }
 
 function ecosystemOf(path: string): Ecosystem | undefined {
-  return ECOSYSTEMS.find(({ manifests }) => manifests.test(posix.basename(path)));
+  const name = posix.basename(path);
+  return ECOSYSTEMS.find(({ manifests }) => manifests.test(name));
 }
 
 function byFolder({ dir: a }: Found, { dir: b }: Found): number {

@@ -19,7 +19,9 @@ export const NOT_A_PROJECT =
 
 export function openProject(root: string, tracked: string[]): Project {
   const known = new Set(tracked);
-  const folders = new Set(['.', ...tracked.flatMap(foldersAbove)]);
+  const parents = [...new Set(tracked.map(parentOf))];
+  const folders = new Set(['.', ...parents.flatMap(foldersAbove)]);
+  const foreign = new Set(parents.filter((parent) => NOT_A_PROJECT.test(parent)));
   const has = (dir: string, name: string): boolean => known.has(posix.join(dir, name));
   const read = (dir: string, name: string): string => {
     try {
@@ -30,12 +32,17 @@ export function openProject(root: string, tracked: string[]): Project {
   };
   return {
     tracked,
-    files: tracked.filter((path) => !NOT_A_PROJECT.test(path)),
+    files: tracked.filter((path) => !foreign.has(parentOf(path))),
     has,
     hasFolder: (path) => folders.has(path),
     isExecutable: (dir, name) => ((statSync(join(root, dir, name), { throwIfNoEntry: false })?.mode ?? 0) & 0o100) > 0,
     read,
   };
+}
+
+/** With its slash, and empty at the top. */
+function parentOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
 }
 
 /** Makes `compute` run once for each project and key, since many commands ask about the same manifests. */
@@ -49,8 +56,11 @@ export function cached<T>(compute: (project: Project, key: string) => T): (proje
   };
 }
 
-export function filesNamed({ files }: Project, name: RegExp): string[] {
-  return files.filter((path) => name.test(path.slice(path.lastIndexOf('/') + 1)));
+const fileNames = cached(({ files }) => files.map((path) => path.slice(path.lastIndexOf('/') + 1)));
+
+export function filesNamed(project: Project, name: RegExp): string[] {
+  const names = fileNames(project);
+  return project.files.filter((_, at) => name.test(names[at] ?? ''));
 }
 
 export function foldersWith(project: Project, name: RegExp): Set<string> {

@@ -15,7 +15,7 @@ const PYTHON_COMMAND = /\b(pip|python)[\d.]*\b/;
 
 /** Undefined if it has no Python, apart from the scripts of BMAD and the agents. */
 export function pythonUse(projectDir: string, files: string[], setup: string[] = []): PythonUse | undefined {
-  const own = files.filter((path) => !isToolFile(path));
-  if (!own.some((path) => PYTHON_FILE.test(path)) && !setup.some((line) => PYTHON_COMMAND.test(line))) return undefined;
-  return { path: pythonPath(projectDir, files), hasOwnVirtualenv: own.some((path) => LOCKFILE.test(path)) };
+  const hasOwn = (name: RegExp): boolean => files.some((path) => name.test(path) && !isToolFile(path));
+  if (!hasOwn(PYTHON_FILE) && !setup.some((line) => PYTHON_COMMAND.test(line))) return undefined;
+  return { path: pythonPath(projectDir, files), hasOwnVirtualenv: hasOwn(LOCKFILE) };
 }
