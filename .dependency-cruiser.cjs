@@ -14,7 +14,7 @@ const LAYERS = [
   'forge',
   'git',
 ];
-const ACTING = [...LAYERS, 'runner', 'takeover', 'tmux', 'page', 'notify'];
+const ACTING = [...LAYERS, 'runner', 'takeover', 'tmux', 'page', 'notify', 'demo'];
 
 const within = (folders) => `^src/(${folders.join('|')})/`;
 const forbid = (name, from, to, more) => ({ name, severity: 'error', from, to, ...more });

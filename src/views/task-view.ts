@@ -100,11 +100,14 @@ export function viewTask(
   return { ...view, state: 'waiting', cause: 'halt', reason, attempt: undefined };
 }
 
-/** A run that is resumed may land a story again after its undo, so only an undo that began after the landing counts. */
+/** A run that is resumed may land a story again after its undo, so only a later undo on the same branch counts. */
 function undoOf(state: RunState, { plan, commit, attempts }: Task, undos: Undo[] = []): TaskView['undone'] {
   if (plan.kind !== 'story' || !commit) return undefined;
   const landedAt = state.attempts.get(attempts.at(-1) ?? 0)?.startedAt ?? state.startedAt;
-  const undo = undos.find(({ story, startedAt }) => story === storyKeyOf(plan) && startedAt > landedAt);
+  const undo = undos.find(
+    ({ story, branch, startedAt }) =>
+      story === storyKeyOf(plan) && branch === state.settings.branch && startedAt > landedAt,
+  );
   return undo && { run: undo.run, commit: undo.commit };
 }
 

@@ -13,6 +13,7 @@ export interface Undo {
   /** The id of the undo's own run. */
   run: string;
   commit: string;
+  branch: string | undefined;
   startedAt: number;
 }
 
@@ -23,8 +24,8 @@ export function readLaterUndos({ id, projectDir }: RunPaths): Undo[] {
     .flatMap((run) => unlessDamaged(() => undosIn(readJournal(run.journal).state)) ?? []);
 }
 
-export function undosIn({ plan: { id }, tasks, startedAt }: RunState): Undo[] {
+export function undosIn({ plan: { id }, tasks, startedAt, settings: { branch } }: RunState): Undo[] {
   return [...tasks.values()].flatMap(({ plan: { change }, commit, delivered }) =>
-    change?.kind === 'undo' && commit && delivered ? { story: change.story, run: id, commit, startedAt } : [],
+    change?.kind === 'undo' && commit && delivered ? { story: change.story, run: id, commit, branch, startedAt } : [],
   );
 }

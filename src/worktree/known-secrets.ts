@@ -27,8 +27,8 @@ export function findSecrets(
     const content = size <= LARGEST_SEARCHED ? readIfPresent(fileOf(path)) : undefined;
     if (!content || (content.includes(0) && !isEnvFile(path))) continue;
     const isSettings = isEnvFile(path) || (size <= LARGEST_SETTINGS && !SOURCE_OR_PROSE.test(path));
-    // Windows' tools save an env file as UTF-16, whose ASCII is left once the zeros and the byte order mark are gone.
-    (isSettings ? settings : others).push(content.toString().replace(/[\0\uFFFD]/g, ''));
+    // Windows' tools save an env file as UTF-16, and its values are no less secret for that.
+    (isSettings ? settings : others).push(content.toString(content.includes(0) ? 'utf16le' : 'utf8'));
   }
   return new Map([...namedSecrets({ ...withheldVariables(), ...env }, settings, others), ...withheldSecrets()]);
 }

@@ -110,4 +110,7 @@ test('a story that a later run has undone is not shown as plainly landed, unless
   expect(summaryText(run.state, moment)).toMatch(/1-1-a \(undone in run 2\)\n.*1-2-b\n/);
   const offers = viewRun(run.state, moment).stories.map((view) => steeringOfTask(run.state, view)?.offers);
   expect(offers).toEqual([undefined, ['rework', 'undo']]);
+
+  undo.state.settings = { ...undo.state.settings, branch: 'try' };
+  expect(summaryText(run.state, { ...moment, undos: undosIn(undo.state) })).not.toContain('undone');
 });
