@@ -33,8 +33,10 @@ module.exports = {
       {
         path: within([
           'agents',
+          'backlog',
           'bmad',
           'config',
+          'estimate',
           'gates',
           'journal',
           'loop',

@@ -6,7 +6,7 @@ export default defineConfig({
     globalSetup: ['test/rig/build.ts'],
     setupFiles: ['test/rig/seed.ts'],
     // Deadlines only catch a hang: no test asserts on time.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 300_000,
     // Tests also wait, for tmux, disks and deadlines, so two cores have room for more than two.
     maxWorkers: 4,

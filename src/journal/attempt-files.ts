@@ -4,7 +4,6 @@ export const ATTEMPT_FILES = {
   inputs: 'inputs.json',
   prompt: 'prompt.md',
   /** For a takeover. Stored runs have it under this name. */
-  /** Runs that are already stored have it under this name. */
   agentSetup: 'seat.json',
   /** Held by the runner from before `begun` exists until after `exit` does. People delete git's `*.lock` files by pattern. */
   lock: 'runner',

@@ -54,6 +54,7 @@ export function runCommandLine(selection: string[], flags: RunFlags): string {
     branch: flags.branch,
     base: flags.base,
     budget: flags.budget,
+    jobs: flags.jobs,
   };
   const turnedOff = (['infer', 'ahead', 'pr'] as const)
     .filter((name) => flags[name] === false)
@@ -61,6 +62,6 @@ export function runCommandLine(selection: string[], flags: RunFlags): string {
   const words = Object.entries(given).flatMap(([name, values = []]) =>
     [values].flat().flatMap((value) => [`--${name}`, value]),
   );
-  if (flags.pr) words.push('--pr');
+  words.push(...(['mend', 'redo', 'pr'] as const).filter((name) => flags[name]).map((name) => `--${name}`));
   return ['storyloop', 'run', ...selection, ...words, ...turnedOff].map(shellWord).join(' ');
 }

@@ -56,13 +56,13 @@ describe.each([
       const killed = await running.report;
       expect(killed, signal).toMatchObject({ ending: { kind: 'crashed' }, usage: { estimated: true } });
       expectReplies(killed, 1);
-      session = killed.session;
-    }
 
-    const last = await run([], { resume: session });
-    expect(last).toMatchObject({ ending: { kind: 'finished' }, text: 'Done.', session: { id: first.session.id } });
-    expect(sent().text).toContain('first-answer');
-    expectReplies(last, 1);
+      const last = await run([], { resume: killed.session });
+      expect(last).toMatchObject({ ending: { kind: 'finished' }, text: 'Done.', session: { id: first.session.id } });
+      expect(sent().text).toContain('first-answer');
+      expectReplies(last, 1);
+      session = last.session;
+    }
   });
 
   test('counts a subagent', async () => {

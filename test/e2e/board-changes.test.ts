@@ -5,7 +5,7 @@ import { BOARD, createSprint, until } from '../rig/sprint.ts';
 
 const EPICS = '_bmad-output/planning-artifacts/epics.md';
 const EPIC = {
-  'epic-1': 'in-progress',
+  'epic-1': 'backlog',
   '1-1-a': 'ready-for-dev',
   '1-2-b': 'backlog',
   'epic-1-retrospective': 'optional',

@@ -141,7 +141,7 @@ test('a second controller is refused, and so is a new run over one that was cut 
 });
 
 test.each(['Ctrl-C', 'stop', 'a timeout'])('%s ends the whole process tree, and the work is kept', async (cause) => {
-  const dev = '---\ngate: [{status: review}]\nattempts: 1\ntimeout: 8s\n---\nWork.\n';
+  const dev = '---\ngate: [{status: review}]\nattempts: 1\ntimeout: 20s\n---\nWork.\n';
   const sprint = await createBegunSprint({ files: cause === 'a timeout' ? { '.storyloop/steps/20-dev.md': dev } : {} });
   const controller = sprint.cli('run');
   const call = await sprint.puppet.hold('dev');
@@ -159,12 +159,12 @@ test.each(['Ctrl-C', 'stop', 'a timeout'])('%s ends the whole process tree, and 
 });
 
 test('a silent agent is ended', async () => {
-  const sprint = await createBegunSprint({ config: { stall: '5s' } });
+  const sprint = await createBegunSprint({ config: { stall: '15s' } });
   const run = sprint.exits(0, 'run', ...UNREVIEWED);
   await sprint.puppet.hold('dev');
   await run;
 
-  expect(sprint.puppet.calls[1].prompt).toContain('silent for 5s');
+  expect(sprint.puppet.calls[1].prompt).toContain('silent for 15s');
 });
 
 test('a detached run goes on by itself, with the environment that it was started in', async () => {

@@ -106,7 +106,7 @@ test('steps that are interactive by themselves keep to their `output` and their 
   const files = runLoop({
     plain: { access: 'read' },
     list: interactive({ output: { type: 'array' } }),
-    hang: interactive({ timeout: '5s' }),
+    hang: interactive({ timeout: '20s' }),
   });
   const sprint = await realSprint({ board: null, needs: undefined, files });
   sprint.answerDialogs();
@@ -120,6 +120,7 @@ test('steps that are interactive by themselves keep to their `output` and their 
     { kind: 'passed', output: [1, 2] },
     { kind: 'timed out' },
   ]);
+  expect(sprint.requests().map(({ label }) => label)).toContain('hang');
   for (const { label, text } of sprint.requests())
     expect(text.includes('cc_entrypoint=cli'), label).toBe(label !== 'plain');
 });

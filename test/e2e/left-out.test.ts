@@ -136,7 +136,7 @@ test.each([
   ],
   ['a repository of its own', ({ git }) => git('init', '-q', '_bmad-output')],
 ])('an ignored artifacts folder may be %s', async (_, arrange) => {
-  const sprint = await createBegunSprint({ files: { '.gitignore': '_bmad-output\n' } });
+  const sprint = await createSprint({ files: { '.gitignore': '_bmad-output\n' } });
   arrange(sprint);
 
   await sprint.exits(0, 'run', ...UNREVIEWED);

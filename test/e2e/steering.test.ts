@@ -188,8 +188,10 @@ test('triage that does the work itself passes no gate', async () => {
 test('a cap on time stops an agent in flight, and resume --budget raises it', async () => {
   const sprint = await createBegunSprint({ board: inReview('1-1-a') });
   const held = sprint.puppet.hold('review');
-  await sprint.exits(3, 'run', '--budget', '10s');
-  await (await held).gone;
+  const run = sprint.exits(3, 'run');
+  const call = await held;
+  await sprint.exits(0, 'resume', '--budget', '1s');
+  await Promise.all([call.gone, run]);
   expect(await sprint.status()).toMatchObject({
     state: 'out of budget',
     next: expect.stringContaining('resume --budget'),

@@ -59,11 +59,14 @@ test('a story enters at the step that its status calls for', async () => {
     },
   });
 
-  sprint.cli('run');
+  const run = sprint.exits(0, 'run');
   const firstCalls = await Promise.all(keys.map(sprint.puppet.hold));
 
   expect(firstCalls.map(({ step }) => step)).toEqual(['review', 'dev', 'dev', 'create']);
   expect(firstCalls[0].prompt).toContain('git diff 0123abcd');
+  for (const call of firstCalls) call.finish();
+  await run;
+  expect(sprint.subjects()).toHaveLength(keys.length);
 });
 
 test('a rejected review is fixed and reviewed again, with the findings and what the fix changed', async () => {

@@ -131,6 +131,15 @@ test('a story that the user marks done or cancelled on their board is left to th
   for (const key of Object.keys(marks)) expect(sprint.git('show', `storyloop/${key}:src/half.txt`)).toBe('half');
 });
 
+test('an uncommitted revert of a delivered story holds delivery back, and both stories stay once it is called off', async () => {
+  const sprint = await meanwhile(({ git }) => git('revert', '-n', 'HEAD'), { code: 3 });
+
+  expect((await sprint.status()).delivery.reason).toMatch(/under way/);
+  sprint.git('revert', '--abort');
+  await sprint.exits(0, 'resume');
+  expect(sprint.subjects('main')).toEqual([A, B]);
+});
+
 // test/delivery has the other things that can be in the way.
 test('an edit of the same file holds delivery back and is left intact, until the user has dealt with it', async () => {
   const sprint = await meanwhile(

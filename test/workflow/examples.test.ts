@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { defaultConfig } from '../../src/config/defaults.ts';
 import { validateJson } from '../../src/text/json-schema.ts';
+import { planCall } from '../../src/workflow/call.ts';
 import { driveScript } from '../../src/workflow/drive.ts';
 import { parseScript } from '../../src/workflow/parse.ts';
 
@@ -10,6 +12,8 @@ async function runExample(name, args, answer) {
   const [waiting, prompts, misfits] = [[], [], []];
   const host = {
     async call({ realm, id, prompt, options }) {
+      await planCall({ type: 'agent', realm, id, prompt, options }, defaultConfig(), '.');
+      if (prompt.startsWith('Write') && options.agentType) misfits.push(prompt);
       const value = answer(prompt);
       if (options.schema) misfits.push(...(await validateJson(options.schema, value)));
       prompts.push(prompt);

@@ -1,4 +1,4 @@
-import { AGENT, BUDGET, type CommandSpec, DETACH, JSON_OUTPUT, NOTE, STEPS } from './spec.ts';
+import { AGENT, BUDGET, type CommandSpec, DETACH, JSON_OUTPUT, NOTE, PULL, STEPS } from './spec.ts';
 
 export const AFTERWARDS: CommandSpec[] = [
   {
@@ -11,7 +11,7 @@ export const AFTERWARDS: CommandSpec[] = [
   {
     usage: 'rework <story> <wish...>',
     summary: 'change a landed story, through dev and a fresh review, as a further commit',
-    options: { ...AGENT, ...STEPS, ...NOTE, ...BUDGET, ...DETACH, ...JSON_OUTPUT },
+    options: { ...AGENT, ...STEPS, ...NOTE, ...BUDGET, ...PULL, ...DETACH, ...JSON_OUTPUT },
     examples: ['rework 2.3 "sort newest first"'],
     load: () => import('../rework.ts'),
   },

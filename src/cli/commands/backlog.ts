@@ -1,4 +1,4 @@
-import { AGENT, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, NOTE, STEPS } from './spec.ts';
+import { AGENT, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, NOTE, PULL, STEPS } from './spec.ts';
 
 const SHARED = {
   '--fresh': 'ask the agent again, in place of an earlier answer',
@@ -8,6 +8,7 @@ const SHARED = {
   ...STEPS,
   ...NOTE,
   ...BUDGET,
+  ...PULL,
   ...DETACH,
   ...JSON_OUTPUT,
 };

@@ -1,4 +1,4 @@
-import { AGENT, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, PULL, SCHEDULE, STEPS } from './spec.ts';
+import { AGENT, BASE, BUDGET, type CommandSpec, DETACH, JOBS, JSON_OUTPUT, PULL, SCHEDULE, STEPS } from './spec.ts';
 
 export const GETTING_STARTED: CommandSpec[] = [
   {
@@ -18,7 +18,7 @@ export const GETTING_STARTED: CommandSpec[] = [
   {
     usage: 'doctor [selection...]',
     summary: 'check everything that a run needs',
-    options: { ...AGENT, ...STEPS, ...PULL, ...JSON_OUTPUT },
+    options: { ...AGENT, ...STEPS, ...PULL, ...BASE, ...JSON_OUTPUT },
     examples: ['doctor', 'doctor epic-2 --agent review=codex'],
     load: () => import('../doctor.ts'),
   },

@@ -30,6 +30,7 @@ export const RUNNING: CommandSpec[] = [
       ...BUDGET,
       ...BRANCH,
       ...PULL,
+      ...BASE,
       ...DETACH,
       ...JSON_OUTPUT,
     },

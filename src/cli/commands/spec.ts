@@ -21,7 +21,6 @@ export const BASE = { '--base <branch>': 'the branch that the pull request goes 
 export const PULL = {
   '--pr': 'end as a pull request: push to a new branch, and see CI through',
   '--no-pr': 'push nothing, whatever the config says',
-  ...BASE,
 };
 export const NOTE = { '--note <text>': 'add this to every prompt' };
 export const DETACH = { '--detach': 'run in the background' };
