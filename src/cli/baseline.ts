@@ -1,8 +1,8 @@
-import cliTruncate from 'cli-truncate';
 import { describeUnrun } from '../launch/planned-checks.ts';
 import { formatDuration } from '../text/duration.ts';
 import { count, someOf } from '../text/lists.ts';
 import { oneLine } from '../text/plain.ts';
+import { cut } from '../text/width.ts';
 import { commandLine } from '../verify/commands.ts';
 import type { Command } from '../verify/detect/commands.ts';
 import { failingTests, hasFailures } from '../verify/known-failures.ts';
@@ -29,9 +29,7 @@ export function baselineProgress(
     const text = `Trying the project as it is: ${line}${seen.has(line) ? ' (once more)' : ''}`;
     seen.add(line);
     const show = (shown: string): boolean =>
-      out.write(
-        out.isTTY ? CLEAR_LINE + cliTruncate(shown, (out.columns || 80) - 1, { position: 'middle' }) : `${shown}\n`,
-      );
+      out.write(out.isTTY ? CLEAR_LINE + cut(shown, (out.columns || 80) - 1, 'middle') : `${shown}\n`);
     const began = Date.now();
     show(text);
     timer = setInterval(

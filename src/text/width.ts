@@ -9,11 +9,12 @@ export function widthOf(text: string): number {
   return NARROW.test(text) ? text.length : libraries().stringWidth(text);
 }
 
-export function cut(text: string, width: number): string {
-  if (NARROW.test(text)) return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
+export function cut(text: string, width: number, position: 'end' | 'middle' = 'end'): string {
+  if (widthOf(text) <= width) return text;
+  if (NARROW.test(text) && position === 'end') return `${text.slice(0, width - 1)}…`;
   // The library keeps a wide character that straddles the limit.
   for (let limit = width; ; limit--) {
-    const shown = libraries().cliTruncate(text, limit);
+    const shown = libraries().cliTruncate(text, limit, { position });
     if (widthOf(shown) <= width) return shown;
   }
 }

@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 
-export const PUPPET_AGENT = join(import.meta.dirname, 'puppet-agent.mjs');
+export const PUPPET_AGENT = join(import.meta.dirname, 'puppet-agent.cjs');
 
 /** One start of the puppet agent. The test acts in its worktree, and then lets it exit. */
 function describeCall({ name, prompt, cwd, env, pid }, socket) {

@@ -46,7 +46,14 @@ export async function createSprint({
   const dir = join(top, subfolder);
   const address = join(root, 'puppet');
   const puppet = await startPuppet(address);
-  const env = { PATH: process.env.PATH, HOME: join(root, 'home'), LANG: 'C.UTF-8', TMUX_TMPDIR: root, ...extraEnv };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: join(root, 'home'),
+    LANG: 'C.UTF-8',
+    TZ: 'UTC',
+    TMUX_TMPDIR: root,
+    ...extraEnv,
+  };
   const children = [];
   const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 

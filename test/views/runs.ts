@@ -1,7 +1,5 @@
 import { apply, beginState } from '../../src/core/fold.ts';
 
-process.env.TZ = 'UTC';
-
 export const HOSTILE =
   '<script>alert(1)</script> $(touch pwned) `touch pwned` #(touch pwned) #{pane_id} <!channel> @everyone ``` \u001b[2J\u001b]0;owned\u0007\u009b31m\u202e end';
 /** Any control character but a line break, and what reverses text. */

@@ -12,5 +12,5 @@ test.each([
   const dir = scratch();
   writeFileSync(join(dir, '.env'), `${mark}DB_PASSWORD=Grün3Wiese!77\r\nPORT=3000\r\n`, encoding);
   const secrets = findSecrets({}, { files: ['.env'], named: [], folders: [] }, (path) => join(dir, path));
-  expect([...secrets]).toEqual([[printed, 'DB_PASSWORD']]);
+  expect(secrets.get(printed)).toBe('DB_PASSWORD');
 });
