@@ -1,4 +1,3 @@
-import '../rig/seed.ts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { extendBacklog } from '../../src/backlog/backlog.ts';
