@@ -57,9 +57,11 @@ function unitsOf({
 }
 
 export function tallyLine({ unit, noun, total, done, running, parked, skipped, leftMs }: Tally, view: RunView): string {
+  const undone = view.stories.filter((story) => story.undone).length;
   const counts = joined(
     ', ',
     view.state === 'skipped' ? 'Nothing landed' : `${done} of ${total} ${noun} done`,
+    undone > 0 && `${undone} undone since`,
     running > 0 && `${running} running`,
     parked > 0 && `${parked} ${unit === 'call' ? 'failed' : 'parked'}`,
     skipped > 0 && `${skipped} skipped`,

@@ -107,6 +107,7 @@ test('a story that a later run has undone is not shown as plainly landed, unless
     /\| Landed as 2abcdef, and undone in run 2 by 2abcdef \|.*\| Landed as 5abcdef on main \|/s,
   );
   expect(report.needsYou).toEqual([]);
+  expect(report.progress).toMatch(/^2 of 2 stories done, 1 undone since /);
   expect(summaryText(run.state, moment)).toMatch(/1-1-a \(undone in run 2\)\n.*1-2-b\n/);
   const offers = viewRun(run.state, moment).stories.map((view) => steeringOfTask(run.state, view)?.offers);
   expect(offers).toEqual([undefined, ['rework', 'undo']]);
