@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { loadConfig } from '../config/load.ts';
 import { type ControlOptions, control } from '../controller/controller.ts';
+import { earlierDeliveries } from '../controller/earlier-deliveries.ts';
 import { lockRepository, lockRun } from '../controller/locks.ts';
 import { workFromCopy } from '../controller/own-copy.ts';
 import { exitCodeOf } from '../core/standing.ts';
@@ -62,6 +63,7 @@ export async function controlRun(
     const config = isQuery(run.id) ? undefined : await collecting([], () => loadConfig(run.projectDir));
     const watchers = [
       stateDocument,
+      earlierDeliveries,
       notifier(config?.notify ?? []),
       terminalView(json ? process.stderr : process.stdout),
     ];

@@ -58,6 +58,7 @@ export function reportNoAnswer(run: RunPaths, state: RunState): number {
     `The agent gave no valid answer, so nothing was written.${costOf(state)}`,
     whyUnfinished(run, state),
     `Its attempts are in ${run.attempts}`,
+    'To ask once more, give the same command again. --agent chooses another agent.',
   ];
   printAside(plain(lines.join('\n')));
   return exitCodeOf(state);

@@ -12,7 +12,7 @@ import { resolveCommit } from '../git/git.ts';
 import { openRepository, type Repository, updateRefs } from '../git/repository.ts';
 import { type Definition, readDefinition } from '../journal/definition.ts';
 import { sendRequest } from '../journal/inbox.ts';
-import { currentRuns, findRun, type RunPaths, runPaths } from '../journal/paths.ts';
+import { type RunPaths, runPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { runRefs } from '../landing/refs.ts';
 import { checkNewBranch } from '../launch/checkout-checks.ts';
@@ -21,12 +21,12 @@ import { noteDrift } from '../launch/drift.ts';
 import { checkMachine } from '../launch/machine-checks.ts';
 import type { RunFlags } from '../launch/preflight.ts';
 import { reopenRun } from '../launch/reopen.ts';
-import { checkUndoneNeeds, dropUndoneReworks } from '../launch/undone-needs.ts';
+import { checkUndoneNeeds, dropOutdatedChanges } from '../launch/undone-needs.ts';
 import { isLocked } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { withholdToken } from '../pull/remote.ts';
 import { controlRun, onInterrupt, reportDetached, reportEnd, takeControl } from './control-run.ts';
-import { unfinishedRuns } from './current-runs.ts';
+import { runToResume } from './current-runs.ts';
 import type { Output } from './output.ts';
 import { tell } from './output.ts';
 import { stepIdsOf } from './target.ts';
@@ -36,9 +36,7 @@ export type ResumeOptions = Pick<RunFlags, 'jobs' | 'agent' | 'budget' | 'branch
 
 export default async function resume(options: ResumeOptions): Promise<number> {
   if (options.handoff !== undefined) return resumeDetached(options.handoff);
-  // The page names the run that it shows, since a rework may stand beside it.
-  const named = currentRuns(process.cwd()).find(({ id }) => id === options.run);
-  return resumeRun(named ?? unfinishedRuns(process.cwd())[0] ?? findRun(process.cwd()), options);
+  return resumeRun(runToResume(process.cwd(), options.run), options);
 }
 
 /** `pull` has the settings of a pull request that the run is to get. */
@@ -48,7 +46,7 @@ export async function resumeRun(
   pull?: Pick<Settings, 'branch' | 'pr'>,
 ): Promise<number> {
   const reading = readJournal(run.journal);
-  await dropUndoneReworks(run, reading);
+  await dropOutdatedChanges(run, reading);
   const { state } = reading;
   const edited = state.script && (await import('../workflow/edits.ts')).checkBeforeResume(run, state);
   const isOver = isComplete(state) && state.controllerEnded && !edited && !pull && !isPullOpen(state);

@@ -5,6 +5,7 @@ import { afterLanding, sendRequest } from '../journal/inbox.ts';
 import { currentRuns, findRun, findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { type Reading, readJournal } from '../journal/read.ts';
 import { noteDrift } from '../launch/drift.ts';
+import { refuseIfOutdated } from '../launch/undone-needs.ts';
 import { formatProblem, UserError, unlessDamaged } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';
@@ -20,6 +21,8 @@ type Ask = (state: RunState) => { request: Request; said: string };
 export async function steer({ json }: { json?: boolean }, ask: Ask): Promise<void> {
   const { run, reading } = await runToAsk(ask);
   const { request, said } = ask(reading.state);
+  const task = 'task' in request && request.type !== 'skipped' ? reading.state.tasks.get(request.task) : undefined;
+  if (task && !task.commit) await refuseIfOutdated(run, task.plan);
   if ('text' in request && request.text) await refuseSecretsInReply(run, request.text);
   const controlled = await sendRequest(run, request, reading);
   if (!controlled) refreshStateDocument(run, reading);

@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/load.ts';
-import type { RunState, Task } from '../core/state.ts';
-import { findRun, findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
+import type { RunState } from '../core/state.ts';
+import { currentRuns, findRun, findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
 import { matchStories } from '../plan/find-story.ts';
 import { collecting, UserError, unlessDamaged } from '../problem.ts';
@@ -28,10 +28,17 @@ export async function findInRuns(word: string, id?: string): Promise<Found> {
   };
   if (id !== undefined) return search(findRun(cwd, id));
 
+  // A run may be resumed after the undo or the rework that followed it, so its number does not say when it was at work.
+  const [latest] = currentRuns(cwd)
+    .flatMap((run) => unlessDamaged(() => search(run)) ?? [])
+    .filter(hasWork)
+    .sort((a, b) => lastWorkAt(b) - lastWorkAt(a));
+  if (latest) return latest;
+
   let listedOnly: Found | undefined;
   for (const run of listRuns(findRunsHome(cwd)).reverse()) {
     const found = unlessDamaged(() => search(run));
-    if (found && hasWorkIn(found.state, found.state.tasks.get(found.target.task))) return found;
+    if (found && hasWork(found)) return found;
     listedOnly ??= found;
   }
   if (listedOnly) return listedOnly;
@@ -40,7 +47,12 @@ export async function findInRuns(word: string, id?: string): Promise<Found> {
   return search(findRun(cwd));
 }
 
-function hasWorkIn(state: RunState, task: Task | undefined): boolean {
+function lastWorkAt({ state, target }: Found): number {
+  return state.attempts.get(state.tasks.get(target.task)?.attempts.at(-1) ?? 0)?.startedAt ?? state.at;
+}
+
+function hasWork({ state, target }: Found): boolean {
+  const task = state.tasks.get(target.task);
   return task !== undefined && (task.attempts.length > 0 || (state.open.has(task) && !state.controllerEnded));
 }
 

@@ -2,10 +2,12 @@ import { undelivered } from '../core/standing.ts';
 import type { RunState } from '../core/state.ts';
 import { isAncestor } from '../git/git.ts';
 import { listRefs, type Repository } from '../git/repository.ts';
-import { isQuery, listRuns, type RunPaths } from '../journal/paths.ts';
+import { currentRuns, isQuery, listRuns, type RunPaths } from '../journal/paths.ts';
 import { readJournal } from '../journal/read.ts';
+import { runNumber } from '../journal/run-number.ts';
 import { runRefs } from '../landing/refs.ts';
 import { type Problem, UserError } from '../problem.ts';
+import { someOf } from '../text/lists.ts';
 
 /** An earlier run that is not complete, and so still has refs. */
 export interface EarlierRun {
@@ -43,6 +45,21 @@ export function owingRun({ runs, refs }: EarlierRuns, isOwed: (state: RunState) 
   return runs.find(
     ({ run, state }) => refs.has(runRefs(run.id).landed) && undelivered(state).length > 0 && isOwed(state),
   );
+}
+
+/**
+ * An undo is planned from the user's branch, and so is the work that follows it. Neither would fit landings that the
+ * branch does not show yet. So an undo waits for all of those, and other work waits for those that are undos.
+ */
+export function checkDeliveredAroundUndo(earlier: EarlierRuns, branch: string | undefined, isUndo: boolean): Problem[] {
+  const inTheWay = (state: RunState): string[] =>
+    undelivered(state).flatMap(({ plan }) => (isUndo || plan.change?.kind === 'undo' ? plan.key : []));
+  const owing = owingRun(earlier, (state) => state.settings.branch === branch && inTheWay(state).length > 0);
+  // A run that can no longer be resumed has its work delivered by the next one.
+  if (!owing || !currentRuns(owing.run.projectDir).some(({ id }) => id === owing.run.id)) return [];
+  const number = runNumber(owing.run.id);
+  const message = `Run ${number} has landed ${someOf(inTheWay(owing.state))}, which must reach your branch first.`;
+  return [{ message, fix: `storyloop resume --run ${number}` }];
 }
 
 /** Landed work of a run whose folder is gone, so that no journal says which stories it holds. */

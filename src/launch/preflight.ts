@@ -15,7 +15,14 @@ import type { Tracker } from '../tracker/tracker.ts';
 import { checkTyped } from '../worktree/typed-secrets.ts';
 import { checkCanCommit, checkNewBranch, checkUncommitted } from './checkout-checks.ts';
 import { checkEarlierPulls } from './earlier-pulls.ts';
-import { checkOrphans, type EarlierRun, type EarlierRuns, findEarlierRuns, owingRun } from './earlier-runs.ts';
+import {
+  checkDeliveredAroundUndo,
+  checkOrphans,
+  type EarlierRun,
+  type EarlierRuns,
+  findEarlierRuns,
+  owingRun,
+} from './earlier-runs.ts';
 import { inferenceFile, withInference } from './inference.ts';
 import { checkInnerRepositories } from './inner-repositories.ts';
 import { checkLandedElsewhere } from './landed-elsewhere.ts';
@@ -107,6 +114,7 @@ export async function preflight(cwd: string, selection: string[], flags: RunFlag
   const more = await Promise.all([
     checkMachine(project.config, project.loop, project.configIsSound ? agents : []),
     repo && earlierRuns && !own ? checkOrphans(repo, earlierRuns) : [],
+    earlierRuns && !own ? checkDeliveredAroundUndo(earlierRuns, branch, false) : [],
     repo && start && !own ? checkInnerRepositories(repo, project.tracker) : [],
     repo && start && plan ? checkUncommitted(repo, project, plan, isTakenOver) : [],
     repo && start && plan && project.tracker && !flags.redo

@@ -11,6 +11,7 @@ import { isFinished } from '../plan/runnable.ts';
 import { UserError, unlessDamaged } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
 import { withChanges } from './change-run.ts';
+import { checkDeliveredAroundUndo } from './earlier-runs.ts';
 import { findLandedStory } from './landed-story.ts';
 import { preflight, type Ready, type RunFlags } from './preflight.ts';
 
@@ -39,6 +40,8 @@ export async function prepareUndo(cwd: string, word: string, flags: UndoFlags): 
   if (dependents.length > 0 && !flags.withDependents) throw isNeeded(target, dependents);
 
   const ready = await preflight(cwd, [], flags, loadUndoLoop(project.dir));
+  const owed = checkDeliveredAroundUndo(ready.earlierRuns, ready.checkoutBranch, true);
+  if (owed.length > 0) throw new UserError(owed);
   ready.project.tracker = tracker;
   const [flow = '', rules = []] = Object.entries(ready.runPlan.flows)[0] ?? [];
   const place = ({ key }: PlannedStory): number => firstLanding(key, landings);
@@ -111,7 +114,7 @@ function isNeeded({ key }: PlannedStory, dependents: PlannedStory[]): UserError 
   const undo = `storyloop undo ${shellWord(key)}`;
   const isGuess = dependents.some(({ source }) => source.kind === 'order');
   return new UserError({
-    message: `These landed stories need ${key}: ${dependents.map((story) => story.key).join(', ')}.${isGuess ? ' A story that declares no needs may only be taken to, from its place on the board.' : ''}`,
+    message: `These landed stories need ${key}: ${dependents.map((story) => story.key).join(', ')}.${isGuess ? ' For a story that declares no needs, that is a guess from the order of the board.' : ''}`,
     fix: `Take them back too: ${undo} --with-dependents\n       If they work without it: ${undo} --alone`,
   });
 }

@@ -1,12 +1,15 @@
 import { storyKeyOf } from '../core/changes.ts';
+import type { TaskPlan } from '../core/run-plan.ts';
 import type { RunState } from '../core/state.ts';
 import { isUndone, listLandings } from '../delivery/landings.ts';
 import { openRepository, type Repository } from '../git/repository.ts';
+import { readDefinition } from '../journal/definition.ts';
 import { sendRequest } from '../journal/inbox.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import type { Reading } from '../journal/read.ts';
-import type { Problem } from '../problem.ts';
+import { type Problem, UserError } from '../problem.ts';
 import { someOf } from '../text/lists.ts';
+import { shellWord } from '../text/plain.ts';
 
 /** A run takes a story that it has landed for done. If that was undone since, the run would build its dependents on nothing. */
 export async function checkUndoneNeeds(repo: Repository, state: RunState): Promise<Problem[]> {
@@ -18,13 +21,37 @@ export async function checkUndoneNeeds(repo: Repository, state: RunState): Promi
   }));
 }
 
-/** Skips the unfinished reworks of undone stories. To land one would bring its story back, as done. */
-export async function dropUndoneReworks(run: RunPaths, reading: Reading): Promise<void> {
-  const reworks = [...reading.state.open].map(({ plan }) => plan).filter(({ change }) => change?.kind === 'rework');
-  if (reworks.length === 0) return;
-  const undone = await undoneAmong(await openRepository(run.projectDir), reworks.map(storyKeyOf));
-  for (const plan of reworks.filter((each) => undone.includes(storyKeyOf(each))))
-    await sendRequest(run, { type: 'skipped', task: plan.key, reason: 'Its story has been undone.' }, reading);
+export async function dropOutdatedChanges(run: RunPaths, reading: Reading): Promise<void> {
+  const open = [...reading.state.open].map(({ plan }) => plan);
+  for (const { key } of await outdatedAmong(run, open))
+    await sendRequest(run, { type: 'skipped', task: key, reason: 'Its story has been undone.' }, reading);
+}
+
+/** An answer or a retry would be accepted, and then dropped with its task. */
+export async function refuseIfOutdated(run: RunPaths, plan: TaskPlan): Promise<void> {
+  if ((await outdatedAmong(run, [plan])).length === 0) return;
+  const story = storyKeyOf(plan);
+  throw new UserError({
+    message: `${plan.key} cannot go on, as another run has undone ${story}.`,
+    fix: `To build the story again: storyloop run ${shellWord(story)}`,
+  });
+}
+
+/**
+ * The reworks and undos of stories that another run has undone. To land such a rework would bring its story back, as
+ * done, and such an undo would take back the story that has been built again since.
+ */
+async function outdatedAmong(run: RunPaths, plans: TaskPlan[]): Promise<TaskPlan[]> {
+  const changes = plans.filter(({ change }) => change);
+  if (changes.length === 0) return [];
+  const repo = await openRepository(run.projectDir);
+  const undone = await undoneAmong(repo, changes.map(storyKeyOf));
+  const since = await listLandings(repo, ['HEAD', `^${readDefinition(run).start}`]);
+  return changes.filter((plan) =>
+    plan.change?.kind === 'undo'
+      ? since.some((landed) => landed.key === plan.key && landed.run !== run.id)
+      : undone.includes(storyKeyOf(plan)),
+  );
 }
 
 async function undoneAmong(repo: Repository, stories: string[]): Promise<string[]> {

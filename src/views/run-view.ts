@@ -118,7 +118,7 @@ function ending(state: RunState, tasks: TaskView[], steps: TaskView[]): Overall 
     end?.kind === 'skipped' || (noStepPassed && [...steps.values()].some(isSkippedByPerson));
   if (main.length === 0 || !main.every(isSkipped) || tasks.some(({ commit }) => commit))
     return { state: 'done', reason: '' };
-  return { state: 'skipped', reason: 'You skipped it, so nothing has landed.' };
+  return { state: 'skipped', reason: 'It was skipped, so nothing has landed.' };
 }
 
 function overall(state: RunState, moment: ViewMoment, tasks: TaskView[], parked: number): Overall {

@@ -17,6 +17,7 @@ export function storySummary(state: RunState, view: RunView, task: TaskView): st
   const name = shellWord(key);
   const spent = joined(', ', count(attempts.length, 'attempt'), formatDuration(usage.ms), formatCost(usage));
   const heading = joined(': ', nameOf(task), task.kind === 'story' && title !== key && clip(title, 200));
+  const isUnfinished = task.state !== 'done' || (task.commit !== undefined && !task.delivered);
   return joined(
     '\n',
     `${heading} (run ${view.run})`,
@@ -25,14 +26,20 @@ export function storySummary(state: RunState, view: RunView, task: TaskView): st
     attempts.length > 0 && needs.length === 0 && spent,
     ...remarks.map(({ kind, text }) => `  ${kind}: ${clip(text, 500)}`),
     attempts.length > 0 && oneLine(`More: storyloop report ${name}`),
-    task.state !== 'done' && needs.length === 0 && view.next !== undefined && `Next: ${oneLine(view.next)}`,
+    isUnfinished && needs.length === 0 && view.next !== undefined && `Next: ${oneLine(view.next)}`,
   );
 }
 
 function standingLine(task: TaskView, view: RunView): string {
   const { state, commit, delivered, undone, step, attempt, reason } = task;
   if (commit && undone) return `Landed as ${commit.slice(0, 7)}, and undone in run ${runNumber(undone.run)}.`;
-  if (commit && !delivered) return `Landed as ${commit.slice(0, 7)}, and not delivered. ${view.delivery?.fix ?? ''}`;
+  if (commit && !delivered)
+    return joined(
+      ' ',
+      `Landed as ${commit.slice(0, 7)}, and not delivered.`,
+      view.delivery?.reason,
+      view.delivery?.fix,
+    );
   if (commit) return `${joined(' on ', `Landed as ${commit.slice(0, 7)}`, view.branch)}.`;
   if (state === 'running') return joined(' ', `At ${joined(' on ', step ?? '', attempt?.agent)}.`, attempt?.activity);
   return state === 'done' ? 'Done.' : `${state === 'skipped' ? 'Skipped: ' : ''}${reason}`;

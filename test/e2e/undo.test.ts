@@ -148,9 +148,51 @@ test('an undo ends the parked rework of its story, and neither hides the parked 
   expect((await sprint.exits(0, 'report')).stdout).toMatch(/Needs you.*Run 1 is unfinished.*1-2-b is parked/s);
 
   const paid = sprint.puppet.calls.length;
-  await sprint.exits(0, 'answer', '1.1', 'Very');
+  expect((await sprint.exits(2, 'answer', '1.1', 'Very')).stderr).toContain('another run has undone 1-1-a');
   expect((await sprint.exits(0, 'resume')).stdout).toContain('Its story has been undone');
   expect((await sprint.exits(3, 'resume')).stdout).not.toContain('1-1-a is parked');
   expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([['feat(1-1-a): a', 'revert(1-1-a): a'], paid]);
   expect((await sprint.exits(0, 'retry', '1.2', '--fresh')).stdout).toContain('1-2-b will start over');
+});
+
+test('nothing is planned around an undo, nor an undo around a rework, that has not reached the branch', async () => {
+  const sprint = await createBegunSprint();
+  sprint.puppet.on('dev', (call) => {
+    call.work();
+    call.write('list.txt', call.prompt.includes('be quicker') ? 'quick\n' : 'slow\n');
+  });
+  await sprint.exits(0, 'run', ...UNREVIEWED);
+  const refuses = async (run, ...args) =>
+    expect((await sprint.exits(2, ...args)).stderr).toContain(`Fix: storyloop resume --run ${run}`);
+
+  sprint.write('list.txt', 'mine\n');
+  await sprint.exits(3, 'rework', '1.1', 'be quicker', ...UNREVIEWED);
+  await refuses(2, 'undo', '1.1');
+  sprint.git('stash', '-q');
+  await sprint.exits(0, 'resume', '--run', '2');
+
+  sprint.write('list.txt', 'mine\n');
+  await sprint.exits(3, 'undo', '1.1');
+  sprint.git('stash', '-q');
+  for (const args of [['undo', '1.1'], ['rework', '1.1', 'be red'], ['run']]) await refuses(3, ...args);
+  await sprint.exits(0, 'resume', '--run', '3');
+  expect(sprint.subjects()).toEqual(['feat(1-1-a): a', 'feat(1-1-a): be quicker', 'revert(1-1-a): a']);
+});
+
+test('a story that its own run builds again is shown as landed, and an undo from before is not taken up', async () => {
+  const sprint = await createBegunSprint();
+  await sprint.exits(0, 'run', ...UNREVIEWED);
+  await sprint.exits(0, 'undo', '1.1');
+  await sprint.exits(0, 'retry', '1.1');
+  await sprint.exits(0, 'resume');
+  const head = sprint.git('rev-parse', '--short=7', 'HEAD');
+  expect((await sprint.exits(0, 'status', '1.1')).stdout).toContain(`Landed as ${head} on main.`);
+
+  sprint.write('.git/hooks/commit-msg', '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  await sprint.exits(3, 'undo', '1.1');
+  sprint.write('.git/hooks/commit-msg', '#!/bin/sh\n');
+  await sprint.exits(0, 'undo', '1.1');
+  expect((await sprint.exits(2, 'retry', '1.1')).stderr).toContain('another run has undone 1-1-a');
+  expect((await sprint.exits(0, 'resume', '--run', '3')).stdout).toContain('Its story has been undone');
+  expect(sprint.subjects()).toEqual(['feat(1-1-a): a', 'revert(1-1-a): a', 'feat(1-1-a): a', 'revert(1-1-a): a']);
 });

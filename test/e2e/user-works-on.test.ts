@@ -170,6 +170,8 @@ test.each(['resume', 'run'])(
     expect((await sprint.story('1-2-b')).commit).toBe(sprint.git('rev-parse', 'HEAD'));
     expect(sprint.puppet.calls).toHaveLength(2);
     expect(sprint.git('for-each-ref', 'refs/storyloop')).toBe('');
+    const head = sprint.git('rev-parse', '--short=7', 'HEAD');
+    expect((await sprint.exits(0, 'status', '1.2')).stdout).toContain(`Landed as ${head} on main.`);
   },
 );
 
