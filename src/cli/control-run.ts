@@ -84,7 +84,7 @@ export async function controlRun(
 export function reportEnd(run: RunPaths, state: RunState, { json, alongside }: Output): number {
   const moment = { ...observe(run, state, false), undos: readLaterUndos(run) };
   if (json) printJson({ ...alongside, ...viewRun(state, moment) });
-  else print(summaryText(state, moment) + othersUnfinished(run));
+  else print(summaryText(state, moment, process.stdout.columns) + othersUnfinished(run));
   return exitCodeOf(state);
 }
 

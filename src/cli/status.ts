@@ -41,7 +41,7 @@ async function namesRun(word: string): Promise<boolean> {
 
 export function printStatus({ run, state, moment }: Follower, json: boolean | undefined): void {
   if (json) printJson(viewRun(state, moment()));
-  else print(summaryText(state, moment()) + othersUnfinished(run));
+  else print(summaryText(state, moment(), process.stdout.columns) + othersUnfinished(run));
 }
 
 async function watchToEnd(follower: Follower, stream: NodeJS.WriteStream): Promise<void> {

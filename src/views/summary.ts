@@ -2,6 +2,7 @@ import { undelivered } from '../core/standing.ts';
 import { type RunState, taskOf } from '../core/state.ts';
 import { runNumber } from '../journal/run-number.ts';
 import { formatDuration } from '../text/duration.ts';
+import { fitSummary } from '../text/fit.ts';
 import { count, joined } from '../text/lists.ts';
 import { clip, oneLine, plain } from '../text/plain.ts';
 import { clockTime, gist } from './explain.ts';
@@ -24,12 +25,13 @@ import { describeToolCall } from './tool-call.ts';
 /** Items of each list that a summary shows; `state.md` has them all. */
 const MOST_ITEMS = 10;
 
-export function summaryText(state: RunState, moment: ViewMoment): string {
-  return summarise(state, viewRun(state, moment), moment, MOST_ITEMS);
+/** `columns` is the width of the terminal, if it is for one. */
+export function summaryText(state: RunState, moment: ViewMoment, columns?: number): string {
+  return summarise(state, viewRun(state, moment), moment, MOST_ITEMS, columns);
 }
 
 /** What needs a person comes last, where the eye of someone at a terminal falls first. */
-export function summarise(state: RunState, view: RunView, moment: ViewMoment, most: number): string {
+export function summarise(state: RunState, view: RunView, moment: ViewMoment, most: number, columns?: number): string {
   const tasks = workOf(view);
   const inState = (wanted: TaskView['state']): TaskView[] => tasks.filter((task) => task.state === wanted);
   const behind = heldUpBy(view);
@@ -44,6 +46,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
 
   const remarks = (heading: RemarkSection): string =>
     section(heading, remarkLines([...view.stories, ...view.tasks], heading), (lines) => lines);
+  const results = wholeResults(view);
   const sections = [
     `${clip(view.title, 200)} (run ${view.run}): ${oneLine(stateHeadline(view))}\n${tallyLine(tally(state, view), view)}`,
     remarks('Rejected'),
@@ -71,7 +74,7 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
     section(moment.controlled ? 'Running' : 'Left running', inState('running'), (shown) => shown.map(runningLine)),
     section('Waiting', inState('waiting'), (shown) => shown.map(reasonLine)),
     section('Results', storyResults(view), (lines) => lines),
-    wholeResults(view),
+    results,
     view.stories.some(hasCommit) && reportLine(state),
     view.pullRequest && pullText(view.pullRequest),
     section(
@@ -84,7 +87,9 @@ export function summarise(state: RunState, view: RunView, moment: ViewMoment, mo
     deliveryLines(state, view),
   ];
   const rest = isCut && `The whole list is in .storyloop/runs/${view.run}/state.md`;
-  return joined('\n\n', ...sections, rest, closingLines(view));
+  const blocks = [...sections, rest, closingLines(view)].filter((block) => typeof block === 'string');
+  // A result may be code or JSON, which a line break would change.
+  return joined('\n\n', ...blocks.map((block) => (columns && block !== results ? fitSummary(block, columns) : block)));
 
   /** Finished work that is no story is listed only in a run without stories, and only if something was attempted. */
   function isLoneWork({ key }: TaskView, { stories }: RunView): boolean {

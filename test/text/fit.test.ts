@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fitMessage } from '../../src/text/fit.ts';
+import { fitMessage, fitSummary } from '../../src/text/fit.ts';
 
 test('lines break between words, under the start of their text', () => {
   const text = 'a.yaml:3: The board holds conflict markers.\n  Fix: Keep the right lines and commit the file.';
@@ -21,4 +21,23 @@ test.each([
 test('a table keeps its rows', () => {
   const row = '  1.2  A long title of a story  backlog  can start';
   expect(fitMessage(row, 30)).toBe(row);
+});
+
+test('a summary breaks its sentences and quotations, and keeps its rows and each command whole', () => {
+  const row = '  66c6664  12s  1-2-export-the-invoices-as-a-table';
+  const lines = [
+    row,
+    '  1-2-export is parked with a question at review',
+    '    | Should the columns be parted by commas?',
+    '    Next: storyloop answer 1-2-export "…"   (details: storyloop logs 1-2-export)',
+  ];
+  expect(fitSummary(lines.join('\n'), 46).split('\n')).toEqual([
+    row,
+    '  1-2-export is parked with a question at',
+    '  review',
+    '    | Should the columns be parted by commas?',
+    '    Next: storyloop answer 1-2-export "…"',
+    '          (details: storyloop logs 1-2-export)',
+  ]);
+  expect(fitSummary(lines[2], 30)).toBe('    | Should the columns be\n    | parted by commas?');
 });
