@@ -13,8 +13,19 @@ export async function lockRepository(repo: Repository): Promise<() => void> {
 }
 
 /** This waits longer, because other commands hold the lock for a moment to journal a request or to test it. */
-export function lockRun(run: RunPaths): Promise<() => void> {
-  return waitForLock(run.writerLock, 10_000);
+export async function lockRun(run: RunPaths): Promise<() => void> {
+  // The format's lock is held first and last, so that this controller never looks like an older one.
+  const releaseFormat = await waitForLock(run.formatLock, 10_000);
+  try {
+    const releaseWriter = await waitForLock(run.writerLock, 10_000);
+    return () => {
+      releaseWriter();
+      releaseFormat();
+    };
+  } catch (error) {
+    releaseFormat();
+    throw error;
+  }
 }
 
 async function waitForLock(file: string, patienceMs: number): Promise<() => void> {

@@ -10,6 +10,7 @@ import type { RunState } from '../core/state.ts';
 import { takeLock } from '../lock.ts';
 import { UserError } from '../problem.ts';
 import { shellWord } from '../text/plain.ts';
+import { checkControllerKnows } from './older-controller.ts';
 import type { RunPaths } from './paths.ts';
 import { isPersonThere } from './presence.ts';
 import { readJournal } from './read.ts';
@@ -37,6 +38,7 @@ export async function sendRequest(
       fix: 'Leave that session first.',
     });
   }
+  checkControllerKnows(run, reading.format, request);
   mkdirSync(run.inbox, { recursive: true });
   const file = join(run.inbox, `${Date.now()}-${randomUUID()}.json`);
   writeFileAtomic.sync(file, JSON.stringify(request));

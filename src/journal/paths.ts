@@ -6,6 +6,7 @@ import { UserError } from '../problem.ts';
 import { lstatIfPresent } from '../system/read-file.ts';
 import { didYouMean } from '../text/suggest.ts';
 import { currentAmong } from './current.ts';
+import { FORMAT } from './format.ts';
 import { runNumber } from './run-number.ts';
 import { storeDir } from './store.ts';
 
@@ -19,6 +20,8 @@ export interface RunPaths {
   stateDocument: string;
   /** Locked by whoever may write the journal. */
   writerLock: string;
+  /** Locked as well by a controller of this format, which tells it from an older one. */
+  formatLock: string;
   inbox: string;
   sharedBudget: string;
   attempts: string;
@@ -49,6 +52,7 @@ export function runPaths(projectDir: string, id: string, subfolder = ''): RunPat
     definition: join(dir, 'definition.json'),
     stateDocument: join(dir, 'state.md'),
     writerLock: join(dir, 'writer'),
+    formatLock: join(dir, `writer-${FORMAT}`),
     inbox: join(dir, 'inbox'),
     sharedBudget: join(dir, 'budget.json'),
     attempts: join(dir, 'attempts'),

@@ -12,6 +12,8 @@ const BATCH_BYTES = 64 * 1024;
 export interface Reading {
   file: string;
   state: RunState;
+  /** The format that the run began in. */
+  format: number;
   /** The whole lines read, and their bytes. What follows is a line that is being written, or was cut by a crash. */
   lines: number;
   bytes: number;
@@ -20,7 +22,7 @@ export interface Reading {
 export type Listener = (event: Stamped, state: RunState) => void;
 
 export function readJournal(file: string, listener?: Listener): Reading {
-  const reading: Partial<Reading> & Omit<Reading, 'state'> = { file, lines: 0, bytes: 0 };
+  const reading: Partial<Reading> & Omit<Reading, 'state'> = { file, format: FORMAT, lines: 0, bytes: 0 };
   readOn(reading, listener);
   if (reading.state) return { ...reading, state: reading.state };
   throw new UserError({ file, message: 'The run was cut off before it began.', fix: 'storyloop run' });
@@ -34,6 +36,7 @@ export function readOn(reading: Partial<Reading> & Omit<Reading, 'state'>, liste
       if (reading.state) apply(reading.state, line);
       else if (line.type === 'run-started') reading.state = beginState(line);
       else throw damaged(reading.file, 1);
+      reading.format = line.format ?? reading.format;
       reading.lines++;
       listener?.(line, reading.state);
     }
