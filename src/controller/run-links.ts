@@ -13,7 +13,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { linksDir, listRuns, runPaths, runsDir } from '../journal/paths.ts';
+import { linksDir, listRuns, type RunPaths, runPaths, runsDir } from '../journal/paths.ts';
+import { hasRunner } from '../journal/runner-lock.ts';
 import { isLocked } from '../lock.ts';
 
 /**
@@ -39,8 +40,14 @@ export async function linkRuns(projectDir: string): Promise<void> {
 function tidyEntry(projectDir: string, name: string): void {
   const [entry, stored] = [join(linksDir(projectDir), name), join(runsDir(projectDir), name)];
   if (!existsSync(entry)) unlinkSync(entry);
-  else if (lstatSync(entry).isDirectory() && !existsSync(stored) && !isLocked(runPaths(projectDir, name).writerLock))
+  else if (lstatSync(entry).isDirectory() && !existsSync(stored) && !isInUse(runPaths(projectDir, name)))
     moveFolder(entry, stored);
+}
+
+/** A controller or a runner would lose the folder from under it, and a copy to another disk would not have its lock. */
+function isInUse({ writerLock, attempts }: Pick<RunPaths, 'writerLock' | 'attempts'>): boolean {
+  const names = existsSync(attempts) ? readdirSync(attempts) : [];
+  return isLocked(writerLock) || names.some((name) => hasRunner(join(attempts, name)));
 }
 
 /** Git's folder may be on another disk. The copy gets its name only once it is whole. */

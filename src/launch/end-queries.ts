@@ -2,9 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listRefs, updateRefs } from '../git/repository.ts';
-import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { isQuery, runPaths } from '../journal/paths.ts';
-import { isLocked } from '../lock.ts';
+import { hasRunner } from '../journal/runner-lock.ts';
 import { requestStop } from '../runner/folder.ts';
 import { release } from '../worktree/lease.ts';
 import type { Pool } from '../worktree/pool.ts';
@@ -32,8 +31,7 @@ export async function endQueries(pool: Pool, projectDir: string): Promise<void> 
 /** An agent outlives its controller, and must be gone before its worktree is lent again. Returns whether it is. */
 async function endAttempts(folder: string): Promise<boolean> {
   const dirs = (existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name));
-  const isRunning = (dir: string): boolean => isLocked(join(dir, ATTEMPT_FILES.lock));
-  for (const dir of dirs.filter(isRunning)) requestStop(dir);
-  for (let waited = 0; waited < PATIENCE_MS && dirs.some(isRunning); waited += 25) await sleep(25);
-  return !dirs.some(isRunning);
+  for (const dir of dirs.filter(hasRunner)) requestStop(dir);
+  for (let waited = 0; waited < PATIENCE_MS && dirs.some(hasRunner); waited += 25) await sleep(25);
+  return !dirs.some(hasRunner);
 }

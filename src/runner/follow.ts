@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { watch } from 'chokidar';
 import type { Progress } from '../agents/adapter.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
-import { isLocked } from '../lock.ts';
+import { hasRunner } from '../journal/runner-lock.ts';
 import { endTree } from '../system/process-tree.ts';
 import { hasBegun, readExit, readProgress } from './folder.ts';
 import type { ExitRecord } from './protocol.ts';
@@ -32,14 +32,13 @@ export async function follow(dir: string, following: Following): Promise<ExitRec
 }
 
 export function isAtWork(dir: string): boolean {
-  return readExit(dir) === undefined && isLocked(join(dir, ATTEMPT_FILES.lock));
+  return readExit(dir) === undefined && hasRunner(dir);
 }
 
 function waitForRunner(dir: string, { on, signal, answered }: Following): Promise<void> {
   let starting = answered !== undefined;
   // `begun` is read before the lock: a runner that has begun holds the lock until it has written the record, or died.
-  const isOver = (): boolean =>
-    readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !isLocked(join(dir, ATTEMPT_FILES.lock)));
+  const isOver = (): boolean => readExit(dir) !== undefined || ((hasBegun(dir) || !starting) && !hasRunner(dir));
 
   return new Promise((resolve, reject) => {
     if (signal.aborted) return;

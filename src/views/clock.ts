@@ -3,7 +3,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { RunState } from '../core/state.ts';
 import { ATTEMPT_FILES } from '../journal/attempt-files.ts';
 import { attemptDir, type RunPaths } from '../journal/paths.ts';
-import { isLocked } from '../lock.ts';
+import { hasRunner } from '../journal/runner-lock.ts';
 import { readRecord, statIfPresent } from '../system/read-file.ts';
 
 // A run's time counts while a controller is up, or while an agent works on without one. The journal has it only as
@@ -45,7 +45,7 @@ export function readClock(run: RunPaths, state: RunState, now: number): ClockRea
   const counted = Math.max(state.elapsed, note.elapsed);
   const attempts = [...state.running].map((attempt) => {
     const dir = attemptDir(run, attempt);
-    const isAlive = isLocked(join(dir, ATTEMPT_FILES.lock));
+    const isAlive = hasRunner(dir);
     const worked = isAlive ? now - note.at : workedSince(dir, note.at);
     return { id: attempt.id, isAlive, until: Math.max(counted, Math.round(note.elapsed + worked)) };
   });

@@ -1,8 +1,10 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, lstatSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FORMAT } from '../../src/journal/format.ts';
+import { takeLock } from '../../src/lock.ts';
 import { validateJson } from '../../src/text/json-schema.ts';
+import { createBegunSprint, UNREVIEWED } from '../rig/begun.ts';
 import { PUPPET_AGENT } from '../rig/puppet.ts';
 import { createSprint } from '../rig/sprint.ts';
 
@@ -53,4 +55,48 @@ test.each(readdirSync(FIXTURES))('a run stored in %s opens whole, and resumes to
       validateJson(readJson('state/audit.schema.json'), readJson(sprint.runDir(), 'attempts', attempt, 'audit.json')),
     ).toEqual([]);
   }
+});
+
+test('while a controller of format 1 is up, a request that it does not know changes nothing', async () => {
+  const sprint = await restore('format-1');
+  const before = sprint.events();
+  const endController = takeLock(join(sprint.runDir(), 'writer'));
+
+  const { stderr } = await sprint.exits(2, 'retry', '1.2', '--fresh');
+
+  expect(stderr).toMatch(/an older storyloop.*storyloop pause; storyloop wait/s);
+  expect(sprint.events()).toEqual(before);
+  expect(readdirSync(sprint.runDir())).not.toContain('inbox');
+  endController();
+  await sprint.exits(0, 'retry', '1.2', '--fresh');
+});
+
+test('a run of format 1 is not moved from under a runner that is at work', async () => {
+  const sprint = await restore('format-1');
+  const endRunner = takeLock(join(sprint.runDir(), 'attempts/0009-1-2-b-review/runner.lock'));
+  await sprint.status();
+  expect(lstatSync(sprint.runDir()).isDirectory()).toBe(true);
+  endRunner();
+  await sprint.status();
+  expect(lstatSync(sprint.runDir()).isSymbolicLink()).toBe(true);
+});
+
+test('an agent whose runner holds the lock of format 1 is shown at work, and is adopted', async () => {
+  const sprint = await createBegunSprint();
+  const held = sprint.puppet.hold('dev');
+  const controller = sprint.cli('run', ...UNREVIEWED);
+  const dev = await held;
+  controller.kill('SIGKILL');
+  await controller;
+  const attempt = join(sprint.runDir(), 'attempts/0001-1-1-a-dev');
+  renameSync(join(attempt, 'runner'), join(attempt, 'runner.lock'));
+
+  expect((await sprint.story('1-1-a')).state).toBe('running');
+  const resumed = sprint.exits(0, 'resume');
+  await sprint.until(({ type }) => type === 'resumed');
+  expect((await sprint.story('1-1-a')).state).toBe('running');
+  dev.finish();
+  await resumed;
+
+  expect(sprint.puppet.labels()).toEqual(['1-1-a dev']);
 });
