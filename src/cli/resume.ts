@@ -19,6 +19,7 @@ import { checkNewBranch } from '../launch/checkout-checks.ts';
 import { detach, receiveHandoff } from '../launch/detach.ts';
 import { noteDrift } from '../launch/drift.ts';
 import { checkMachine } from '../launch/machine-checks.ts';
+import { takeNewCopies } from '../launch/new-copies.ts';
 import type { RunFlags } from '../launch/preflight.ts';
 import { reopenRun } from '../launch/reopen.ts';
 import { checkUndoneNeeds, dropOutdatedChanges } from '../launch/undone-needs.ts';
@@ -69,6 +70,7 @@ export async function resumeRun(
 
   const unlock = await takeControl(repo);
   await getReady(repo, run, state, settings, definition);
+  for (const notice of await takeNewCopies(repo, run)) tell(options)(notice);
   if (!options.detach)
     return reportEnd(run, await controlExistingRun(repo, run, { request, reading }, options), options);
   unlock();

@@ -8,7 +8,7 @@ import type { RunPaths } from './paths.ts';
 
 /**
  * `definition.json`: what a run began with. Nothing in it changes, so nothing that an agent edits can change a gate.
- * `storyloop pr` adds the steps of the pull request.
+ * `storyloop pr` adds the steps of the pull request, and `resume` adds what is new in the config's `copy`.
  */
 export type Definition = z.infer<typeof definitionSchema>;
 

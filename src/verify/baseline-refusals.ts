@@ -18,6 +18,8 @@ const MOST_TESTS_NAMED = 5;
 const MOST_ERRORS = 2;
 const LONGEST_LINE = 200;
 const ERROR = /\w(Error|Exception)\b|\b(error|panic):|\bpanicked\b/i;
+const TO_APPLY =
+  'A run that is going keeps its config. After `storyloop stop`, `resume` reads `copy` again. Any other setting needs a new `storyloop run`, which takes over the work.';
 
 export function refuseUnrunTests(
   { verify, uncovered, leftOut }: Pick<TreeCommands, 'verify' | 'uncovered' | 'leftOut'>,
@@ -29,7 +31,7 @@ export function refuseUnrunTests(
     return;
   throw new UserError({
     message: `${midRun ? 'The' : 'No agent was started, as the'} project has tests, such as ${untested.example}, and no command to run them was found.`,
-    fix: `Give it as \`verify: [<command>]\` in ${CONFIG_FILE}. With \`verify: []\`, stories land untested.`,
+    fix: `Give it as \`verify: [<command>]\` in ${CONFIG_FILE}. With \`verify: []\`, stories land untested.${midRun ? `\n${TO_APPLY}` : ''}`,
   });
 }
 
@@ -67,7 +69,7 @@ export function refuseFailingTests(
       ...(cause ? [cause.message] : []),
       `More of the output is in ${log}`,
     ].join('\n'),
-    fix: ways.filter(Boolean).join('\n  Or: '),
+    fix: ways.filter(Boolean).join('\n  Or: ') + (midRun ? `\n${TO_APPLY}` : ''),
   });
 }
 

@@ -5,7 +5,7 @@ import { readIfPresent } from '../system/read-file.ts';
 import { keepArtifacts } from './ignored-artifacts.ts';
 import { forgetIfLost, giveBack, leasedAs, type Pool, takeWorktree } from './pool.ts';
 import type { SetUp } from './prepare.ts';
-import { prepare, removeUntracked } from './prepare.ts';
+import { addNewCopies, prepare, removeUntracked } from './prepare.ts';
 import type { Upstream } from './rebase.ts';
 import { adoptUsersBase, findBase } from './rebase.ts';
 import { updateLease } from './record.ts';
@@ -42,6 +42,7 @@ async function obtain(
   if (held?.record.lease.setupTree) {
     if (held.record.lease.run !== workspace.run.id) updateLease(held, { run: workspace.run.id });
     await held.queue(() => unshelve(workspace, held, upstream()));
+    addNewCopies(workspace, held);
     return held;
   }
   const { branch, saved } = await findSavedWork(workspace, name, held?.record.lease.branch, upstream());

@@ -1,8 +1,9 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git/git.ts';
-import { readIfPresent } from '../system/read-file.ts';
+import { lstatIfPresent, readIfPresent } from '../system/read-file.ts';
 import { writeWhole } from '../system/write-file.ts';
+import { copyFiles } from './copied-files.ts';
 import { filledLinks } from './gitlinks.ts';
 import { receiveArtifacts, restoreArtifacts } from './ignored-artifacts.ts';
 import { exactPattern, writeIgnores } from './ignores.ts';
@@ -40,6 +41,18 @@ export async function prepare(workspace: Workspace, worktree: Leased, setUp: Set
   if (saved) await restoreTree(worktree, { tree: saved });
   listOwnStory(workspace, worktree);
   updateLease(worktree, { setupTree });
+}
+
+/** A worktree that was made ready before a resume lacks the files that the user has named since. */
+export function addNewCopies(workspace: Workspace, worktree: Leased): void {
+  const { excluded } = worktree.record.lease;
+  const known = new Set(excluded);
+  const added = workspace.copied.named.filter((path) => !known.has(path) && !lstatIfPresent(join(worktree.dir, path)));
+  if (added.length === 0) return;
+  // They are ignored before they exist, so that no crash leaves one to be committed.
+  updateLease(worktree, { excluded: [...excluded, ...added] });
+  writeIgnores(workspace, worktree);
+  copyFiles(workspace.repo.top, worktree.dir, added);
 }
 
 function noteSharedFiles(paths: string[], worktree: Leased): void {

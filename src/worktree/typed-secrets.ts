@@ -1,9 +1,10 @@
+import { loadConfig } from '../config/load.ts';
 import type { Repository } from '../git/repository.ts';
 import { openRepository } from '../git/repository.ts';
 import { readDefinition } from '../journal/definition.ts';
 import type { RunPaths } from '../journal/paths.ts';
 import type { Problem } from '../problem.ts';
-import { UserError } from '../problem.ts';
+import { collecting, UserError } from '../problem.ts';
 import { mask } from '../secrets/secrets.ts';
 import { isCommitted, longestLine, projectSecrets } from './known-secrets.ts';
 import { findPoolFolder } from './pool-folder.ts';
@@ -37,6 +38,9 @@ export async function refuseSecretsInReply(run: RunPaths, text: string): Promise
   if (text === '') return;
   const repo = await openRepository(run.projectDir);
   const ofTheRun = markedSecretsIn(findPoolFolder(repo).dir, text);
-  const problems = await checkTyped(repo, readDefinition(run).config.copy, { 'Your reply': text }, ofTheRun);
+  // The next resume takes up what is new in `copy`. A mistake in the config is for that command to report.
+  const configured = await collecting([], async () => projectSecrets(repo, (await loadConfig(run.projectDir)).copy));
+  const alsoKnown = [...ofTheRun, ...(configured ?? [])];
+  const problems = await checkTyped(repo, readDefinition(run).config.copy, { 'Your reply': text }, alsoKnown);
   if (problems.length > 0) throw new UserError(problems);
 }

@@ -95,7 +95,9 @@ test('the next run recalls the tree that this one began or ended with, and doubt
   writeFileSync(join(out, 'down'), '');
   expect(await story.gate()).toMatchObject({
     blocked: true,
-    evidence: expect.stringMatching(/^The checks fail without this change too/),
+    evidence: expect.stringMatching(
+      /^The checks fail without this change too.*`resume` reads `copy` again.*new `storyloop run`/s,
+    ),
   });
   rmSync(join(out, 'down'));
   expect(await story.gate()).toEqual({ ok: false, evidence: expect.stringMatching(/^The tests fail/) });
