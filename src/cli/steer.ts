@@ -5,7 +5,7 @@ import { afterLanding, sendRequest } from '../journal/inbox.ts';
 import { currentRuns, findRun, findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { type Reading, readJournal } from '../journal/read.ts';
 import { noteDrift } from '../launch/drift.ts';
-import { refuseIfOutdated } from '../launch/undone-needs.ts';
+import { refuseIfOutdated } from '../launch/outdated-changes.ts';
 import { formatProblem, UserError, unlessDamaged } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';

@@ -1,60 +1,17 @@
-import { storyKeyOf } from '../core/changes.ts';
-import type { TaskPlan } from '../core/run-plan.ts';
 import type { RunState } from '../core/state.ts';
 import { isUndone, listLandings } from '../delivery/landings.ts';
-import { openRepository, type Repository } from '../git/repository.ts';
-import { readDefinition } from '../journal/definition.ts';
-import { sendRequest } from '../journal/inbox.ts';
-import type { RunPaths } from '../journal/paths.ts';
-import type { Reading } from '../journal/read.ts';
-import { type Problem, UserError } from '../problem.ts';
+import type { Repository } from '../git/repository.ts';
+import type { Problem } from '../problem.ts';
 import { someOf } from '../text/lists.ts';
-import { shellWord } from '../text/plain.ts';
 
 /** A run takes a story that it has landed for done. If that was undone since, the run would build its dependents on nothing. */
 export async function checkUndoneNeeds(repo: Repository, state: RunState): Promise<Problem[]> {
   const waiting = [...state.open].filter(({ plan }) => plan.kind === 'story');
   const needed = [...new Set(waiting.flatMap(({ needs }) => needs))].filter((key) => state.tasks.get(key)?.commit);
-  return (await undoneAmong(repo, needed)).map((story) => ({
+  const landings = needed.length > 0 ? await listLandings(repo, ['HEAD']) : [];
+  const undone = needed.filter((story) => isUndone(story, landings));
+  return undone.map((story) => ({
     message: `${story} has been undone, and is needed by ${someOf(waiting.filter(({ needs }) => needs.includes(story)).map(({ plan }) => plan.key))}.`,
     fix: "A new run builds it again, and takes over this run's work: storyloop run",
   }));
-}
-
-export async function dropOutdatedChanges(run: RunPaths, reading: Reading): Promise<void> {
-  const open = [...reading.state.open].map(({ plan }) => plan);
-  for (const { key } of await outdatedAmong(run, open))
-    await sendRequest(run, { type: 'skipped', task: key, reason: 'Its story has been undone.' }, reading);
-}
-
-/** An answer or a retry would be accepted, and then dropped with its task. */
-export async function refuseIfOutdated(run: RunPaths, plan: TaskPlan): Promise<void> {
-  if ((await outdatedAmong(run, [plan])).length === 0) return;
-  const story = storyKeyOf(plan);
-  throw new UserError({
-    message: `${plan.key} cannot go on, as another run has undone ${story}.`,
-    fix: `To build the story again: storyloop run ${shellWord(story)}`,
-  });
-}
-
-/**
- * The reworks and undos of stories that another run has undone. To land such a rework would bring its story back, as
- * done, and such an undo would take back the story that has been built again since.
- */
-async function outdatedAmong(run: RunPaths, plans: TaskPlan[]): Promise<TaskPlan[]> {
-  const changes = plans.filter(({ change }) => change);
-  if (changes.length === 0) return [];
-  const repo = await openRepository(run.projectDir);
-  const undone = await undoneAmong(repo, changes.map(storyKeyOf));
-  const since = await listLandings(repo, ['HEAD', `^${readDefinition(run).start}`]);
-  return changes.filter((plan) =>
-    plan.change?.kind === 'undo'
-      ? since.some((landed) => landed.key === plan.key && landed.run !== run.id)
-      : undone.includes(storyKeyOf(plan)),
-  );
-}
-
-async function undoneAmong(repo: Repository, stories: string[]): Promise<string[]> {
-  const landings = stories.length > 0 ? await listLandings(repo, ['HEAD']) : [];
-  return stories.filter((story) => isUndone(story, landings));
 }
