@@ -37,6 +37,9 @@ function buildProgram([name, source], outdir) {
     outdir,
     bundle: true,
     splitting: true,
+    // V8 keeps the source in its heap, and lets that grow to four times what is live. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
