@@ -102,20 +102,26 @@ async function call(cwd: string, args: string[], options: GitOptions): Promise<G
     detached: true,
     // Execa's own collecting leaves some 100 KB of garbage for each call, and a sprint makes thousands of calls.
     buffer: false,
-    timeout: timeoutMs,
     cancelSignal: signal,
     reject: false,
   });
+  // Execa's own `timeout` triples what a call leaves in the heap until the next full collection.
+  let timedOut = false;
+  const deadline = setTimeout(() => {
+    timedOut = true;
+    subprocess.kill();
+  }, timeoutMs);
   // A filter or a signing program that git started would keep the pipes open after git was ended.
   subprocess.once('exit', () => subprocess.killed && subprocess.pid && send(-subprocess.pid, 'SIGTERM'));
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   subprocess.stdout.on('data', (chunk) => stdout.push(chunk));
   subprocess.stderr.on('data', (chunk) => stderr.push(chunk));
-  const { failed, timedOut, shortMessage } = await subprocess;
+  const { failed, shortMessage } = await subprocess;
+  clearTimeout(deadline);
   const [bytes, complaint] = [Buffer.concat(stdout), Buffer.concat(stderr)];
   const late = `It did not finish within ${Math.round(timeoutMs / 1000)} s.`;
   return {
-    ok: !failed,
+    ok: !failed && !timedOut,
     bytes,
     out: bytes.toString().replace(/\n$/, ''),
     error: timedOut ? late : complaint.toString().trim() || (shortMessage ?? ''),
