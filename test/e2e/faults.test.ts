@@ -63,8 +63,10 @@ const FAULTS = {
     if (controller.exitCode !== null) return false;
     const roots = [controller.pid, ...(server ? [server] : [])];
     signal(roots, 'SIGSTOP');
-    signal(withDescendants(roots), 'SIGSTOP');
-    signal(withDescendants(roots), 'SIGKILL');
+    // A process that is stopped just as its parent exits is no longer under the roots, so this list is kept.
+    const stopped = withDescendants(roots);
+    signal(stopped, 'SIGSTOP');
+    signal(withDescendants(stopped), 'SIGKILL');
     return true;
   },
 };
