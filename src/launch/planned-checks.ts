@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts';
 import { tryGit } from '../git/git.ts';
 import { runsTests } from '../loop/loop.ts';
-import { UserError } from '../problem.ts';
+import { formatProblem, UserError } from '../problem.ts';
 import { oneLine } from '../text/plain.ts';
 import type { TreeCommands } from '../verify/commands.ts';
 import { commandLine, commandsIn } from '../verify/commands.ts';
@@ -35,18 +35,31 @@ export function checksText(commands: TreeCommands, config: Pick<Config, 'verify'
 }
 
 export function checksJson(commands: TreeCommands | undefined): object {
-  const { setup = [], prepare = [], verify = [], leftOut = [], uncovered = [] } = commands ?? {};
+  const { setup = [], prepare = [], verify = [], leftOut = [], uncovered = [], unread = [] } = commands ?? {};
   return {
     setup: [...setup, ...prepare].map(commandLine),
     checks: verify.map((check) => ({ kind: check.kind, command: commandLine(check) })),
     checksLeftOut: leftOut.map((command) => ({ command: commandLine(command), reason: command.reason })),
     uncovered,
+    unreadCiFiles: unread,
   };
 }
 
 /** What the project has, and no check runs. */
-export function describeUnrun({ leftOut, uncovered }: Pick<TreeCommands, 'leftOut' | 'uncovered'>): string[] {
+export function describeUnrun({
+  leftOut,
+  uncovered,
+  unread = [],
+}: Pick<TreeCommands, 'leftOut' | 'uncovered' | 'unread'>): string[] {
   return [
+    ...unread.map(({ file, line, reason }) =>
+      formatProblem({
+        file,
+        line,
+        message: `${reason} Its checks are left out: mend it, or add them to \`verify\`.`,
+        fix: '',
+      }),
+    ),
     ...leftOut.map((command) => `\`${commandLine(command)}\` is left out, since ${command.reason}.`),
     ...uncovered.map(
       ({ dir, example }) => `No command runs the tests in ${dir === '.' ? 'the project' : dir}, such as ${example}.`,

@@ -67,7 +67,7 @@ function configuredChecks(
 ): Partial<DetectedCommands> {
   // Nothing says what a configured command is, so it is held to the rules of tests, which are the strictest.
   const asChecks = (lines: string[]): CheckCommand[] => lines.map((run) => ({ dir: '.', run, kind: 'test' }));
-  if (Array.isArray(verify)) return { verify: asChecks(verify), leftOut: [], uncovered: [] };
+  if (Array.isArray(verify)) return { verify: asChecks(verify), leftOut: [], uncovered: [], unread: [] };
 
   const isDropped = (check: CheckCommand): boolean => namesOf(check).some((name) => verify.drop.includes(name));
   const kept = detected.verify.filter((check) => !isDropped(check) || verify.add.includes(commandLine(check)));

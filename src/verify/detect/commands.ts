@@ -26,6 +26,14 @@ export interface UncoveredFolder {
   example: string;
 }
 
+/** A file of CI's that does not parse, so that its checks are not known. */
+export interface UnreadFile {
+  file: string;
+  line?: number;
+  /** A whole sentence. */
+  reason: string;
+}
+
 export interface DetectedCommands {
   /** Installs. Their result depends only on `setupInputs`, so a checkout can be reused while those are unchanged. */
   setup: Command[];
@@ -38,4 +46,5 @@ export interface DetectedCommands {
   installed: string[];
   leftOut: LeftOutCommand[];
   uncovered: UncoveredFolder[];
+  unread?: UnreadFile[];
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { choose } from './choose.ts';
 import { ciCandidates, variablesOf } from './ci/checks.ts';
+import { unreadCiFiles } from './ci/files.ts';
 import type { CheckCommand, Command, DetectedCommands } from './commands.ts';
 import type { Ecosystem, Found } from './ecosystem.ts';
 import { cargo } from './ecosystems/cargo.ts';
@@ -41,6 +42,7 @@ export function detectCommands(dir: string, files: string[]): DetectedCommands {
     installed: listed('installed'),
     leftOut: selection.leftOut(),
     uncovered: uncoveredFolders(project, checks),
+    unread: unreadCiFiles(project),
   };
 }
 

@@ -115,3 +115,21 @@ test('installs as CI does, also from an action of its own', () => {
   };
   expect(lines(detect(files).setup)).toEqual(['npm ci --legacy-peer-deps']);
 });
+
+test.each([
+  [CI, 'on: push\njobs:\n\tci: {}\n', 3, 'Tabs'],
+  [CI, '\non: push\njobs:\n  ci:\n    steps:\n      - run: echo a: b\n', 6, 'not valid YAML'],
+  [CI, `on: ${'['.repeat(5000)}`, 1, 'nesting limit'],
+  ['.gitlab-ci.yml', 'test:\n  script: *gone\n', undefined, 'gone'],
+  ['.github/actions/lint/action.yml', 'runs:\n  steps: [\n', 3, 'not valid YAML'],
+])('a file of CI that does not parse is named, and the other checks stay: %s %#', (file, text, line, reason) => {
+  const { verify, unread } = detect({ ...app, [file]: text });
+  expect(unread).toEqual([{ file, line, reason: expect.stringContaining(reason) }]);
+  expect(verify).toEqual(detect(app).verify);
+});
+
+test("GitLab's own tags and repeated keys are no fault", () => {
+  const text = '.a: &a {}\nlint:\n  <<: *a\n  <<: *a\n  rules: !reference [.a, rules]\n  script: npx tsc --noEmit\n';
+  const { verify, unread } = detect({ ...app, '.gitlab-ci.yml': text });
+  expect([lines(verify), unread]).toEqual([expect.arrayContaining(['npx tsc --noEmit']), []]);
+});

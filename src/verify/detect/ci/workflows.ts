@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { parse as parseYaml } from 'yaml';
-import { type Fields, fieldsOf, parseFields, stringsOf } from '../manifests.ts';
-import { cached, type Project, readFirst, resolve } from '../project.ts';
+import { type Fields, fieldsOf, stringsOf } from '../manifests.ts';
+import { cached, type Project, present, resolve } from '../project.ts';
 import { type SimpleCommand, simpleCommands } from '../scripts/shell.ts';
+import { GITLAB_FILE, readCiFile, workflowFiles } from './files.ts';
 
 /** A command that CI runs on a push or a pull request, and whose failure fails its job. */
 export interface CiCommand extends SimpleCommand {
@@ -20,7 +20,6 @@ interface Step {
   env: Fields;
 }
 
-const WORKFLOW = /^\.(github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/;
 const NOT_EVERY_CHANGE =
   /failure\(\)|inputs\.|== *'(workflow_dispatch|schedule|release)'|refs\/tags|== *'(windows|macos)|^false$/i;
 const STARTS_SERVER =
@@ -33,16 +32,12 @@ const ACTIONS: [RegExp, string][] = [
 
 /** From GitHub Actions, its relatives, and GitLab. */
 export const ciCommands = cached((project): CiCommand[] => [
-  ...project.tracked.filter((path) => WORKFLOW.test(path)).flatMap((path) => readWorkflow(project, path)),
-  ...readGitLab(readYaml(project.read('.', '.gitlab-ci.yml'))),
+  ...workflowFiles(project).flatMap((path) => readWorkflow(project, path)),
+  ...readGitLab(readCiFile(project, GITLAB_FILE).fields),
 ]);
 
-function readYaml(text: string): Fields {
-  return parseFields(text, (source) => parseYaml(source, { merge: true, logLevel: 'error', uniqueKeys: false })) ?? {};
-}
-
 function readWorkflow(project: Project, path: string): CiCommand[] {
-  const workflow = readYaml(project.read('.', path));
+  const workflow = readCiFile(project, path).fields;
   if (!checksChanges(workflow.on, posix.basename(path))) return [];
   return Object.values(fieldsOf(workflow.jobs)).flatMap((value) => {
     const job = fieldsOf(value);
@@ -90,7 +85,8 @@ function counts(jobOrStep: Fields): boolean {
 /** The steps of a composite action in the repository, where projects often keep their install. */
 function stepsOfAction(project: Project, { uses }: Fields): Fields[] {
   if (typeof uses !== 'string' || !uses.startsWith('./')) return [];
-  return listOf(fieldsOf(readYaml(readFirst(project, uses, ['action.yml', 'action.yaml'])), 'runs').steps);
+  const [file] = present(project, uses, ['action.yml', 'action.yaml']);
+  return file ? listOf(fieldsOf(readCiFile(project, file).fields, 'runs').steps) : [];
 }
 
 function readGitLab(config: Fields): CiCommand[] {
