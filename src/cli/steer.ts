@@ -5,12 +5,11 @@ import { afterLanding, sendRequest } from '../journal/inbox.ts';
 import { currentRuns, findRun, findRunsHome, listRuns, type RunPaths } from '../journal/paths.ts';
 import { type Reading, readJournal } from '../journal/read.ts';
 import { noteDrift } from '../launch/drift.ts';
-import { refuseIfOutdated } from '../launch/outdated-changes.ts';
+import { refuseUnfitRequest } from '../launch/refuse-request.ts';
 import { formatProblem, UserError, unlessDamaged } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { oneLine, plain, shellWord } from '../text/plain.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
-import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { print, printAside, printJson } from './output.ts';
 
 export const NOT_GOING = 'The run is not going at the moment. To go on: storyloop resume';
@@ -21,9 +20,7 @@ type Ask = (state: RunState) => { request: Request; said: string };
 export async function steer({ json }: { json?: boolean }, ask: Ask): Promise<void> {
   const { run, reading } = await runToAsk(ask);
   const { request, said } = ask(reading.state);
-  const task = 'task' in request && request.type !== 'skipped' ? reading.state.tasks.get(request.task) : undefined;
-  if (task && !task.commit) await refuseIfOutdated(run, task.plan);
-  if ('text' in request && request.text) await refuseSecretsInReply(run, request.text);
+  await refuseUnfitRequest(run, reading.state.tasks, request);
   const controlled = await sendRequest(run, request, reading);
   if (!controlled) refreshStateDocument(run, reading);
   const drift = request.type === 'retried' || request.type === 'answered' ? noteDrift(run) : undefined;

@@ -4,11 +4,11 @@ import { correctionBefore } from '../core/correction.ts';
 import type { Request } from '../core/events.ts';
 import { type RunState, stepsWith, taskOf } from '../core/state.ts';
 import { sendRequest } from '../journal/inbox.ts';
+import { refuseUnfitRequest } from '../launch/refuse-request.ts';
 import { UserError } from '../problem.ts';
 import { joined } from '../text/lists.ts';
 import { whatComesOfAnswer } from '../views/answer.ts';
 import { refreshStateDocument } from '../views/state-document.ts';
-import { refuseSecretsInReply } from '../worktree/typed-secrets.ts';
 import { resume, rework, stop, undo } from './commands.ts';
 import type { CurrentRun } from './feed.ts';
 import type { Snapshot, Target } from './model.ts';
@@ -55,9 +55,9 @@ export async function act(current: CurrentRun, body: unknown): Promise<string> {
     return 'Running attempts will finish, and no more will start.';
   }
   checkSeen(snapshot, action);
-  if ('text' in action && action.text) await refuseSecretsInReply(paths, action.text);
   const { seen: _, ...asked } = action;
   const request = asked.type === 'skipped' ? { ...asked, reason: 'You skipped it.' } : asked;
+  await refuseUnfitRequest(paths, state.tasks, request);
   // The state moves on as soon as the request is taken.
   const said = state.tasks.has(action.task) ? whatComesOfIt(state, request) : '';
   const controlled = await sendRequest(paths, request);

@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { createBegunSprint, UNREVIEWED } from '../rig/begun.ts';
 import { createSprint } from '../rig/sprint.ts';
 import { serve } from './rig.ts';
 
@@ -11,6 +12,10 @@ async function served() {
   const sprint = await createSprint();
   sprint.puppet.on('create', (call) => call.block('Which colour?'));
   await sprint.exits(3, 'run');
+  return clientOf(sprint);
+}
+
+async function clientOf(sprint) {
   const url = new URL((await serve(sprint)).url);
   const ask = async (path, { query = url.search, headers = {}, body = undefined } = {}) => {
     const sent = request(url.origin + path + query, { method: body === undefined ? 'GET' : 'POST', headers });
@@ -66,6 +71,19 @@ test('a request that makes no sense says why, and changes nothing', async () => 
   expect((await ask(`${run}/attempts/99`)).status).toBe(404);
   expect((await sprint.exits(2, 'ui', '--port', url.port)).stderr).toContain('is in use');
   expect((await sprint.exits(2, 'ui', '--port', 'http')).stderr).toContain('takes a number');
+});
+
+test('an answer to the rework of a story that has been undone since is refused', async () => {
+  const sprint = await createBegunSprint();
+  await sprint.exits(0, 'run', ...UNREVIEWED);
+  sprint.puppet.on('dev', (call) => call.block('How quick?'));
+  await sprint.exits(3, 'rework', '1.1', 'be quicker');
+  const { run, ask } = await clientOf(sprint);
+  const [{ key }] = sprint.events()[0].plan.tasks;
+  await sprint.exits(0, 'undo', '1.1');
+
+  const body = JSON.stringify({ type: 'answered', task: key, text: 'Very' });
+  expect((await ask(`${run}/actions`, { body })).text).toContain('another run has undone 1-1-a');
 });
 
 test('of a huge transcript, the start and the end are sent', async () => {
