@@ -131,7 +131,7 @@ export type Event =
   | { type: 'work-discarded'; task: string; ref?: string; folder?: string }
   /**
    * A task that had landed is open again. With `hold`, the user took its commit off their branch. Without, it had
-   * landed on such a task and was not delivered, and it keeps its work.
+   * landed on work that they took away and was not delivered, and it keeps its work.
    */
   | { type: 'withdrawn'; task: string; hold?: Hold }
   /** The user has put a withdrawn task back on their branch. */

@@ -1,3 +1,4 @@
+import { undelivered } from '../core/standing.ts';
 import { git } from '../git/git.ts';
 import type { Journal } from '../journal/write.ts';
 import { noticeOnce } from '../journal/write.ts';
@@ -9,7 +10,7 @@ import type { Verifier } from '../verify/verifier.ts';
 import type { Obstacle } from './delivery.ts';
 import type { Replayed } from './replay.ts';
 import { replay } from './replay.ts';
-import { holdBackDependents, noteWithdrawals } from './withdrawals.ts';
+import { hasTakenAway, holdBack, holdBackDependents, noteWithdrawals } from './withdrawals.ts';
 
 /** Puts the run's tip on top of a commit, or says why it cannot. */
 export type Follow = (commit: string) => Promise<Obstacle | undefined>;
@@ -21,6 +22,9 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
 
   let seen: string | undefined;
 
+  const tryReplay = (commits: string[], onto: string): Promise<Replayed> =>
+    replay(verifier, commits, onto, signal).catch(asFailure);
+
   return async (theirs) => {
     // A reset right after a delivery puts the branch back on the very commit that was seen last.
     const standing = `${theirs} ${tip.delivered}`;
@@ -29,7 +33,8 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
     await holdBackDependents(verifier.workspace, journal);
     const heldBack = [...journal.state.tasks.values()].flatMap(({ withdrawn }) => withdrawn ?? []);
     if (theirs === tip.delivered && heldBack.length === 0) return undefined;
-    const between = `${theirs} ${tip.landed} ${heldBack}`;
+    const owed = undelivered(journal.state).filter(({ commit }) => commit);
+    const between = `${theirs} ${tip.landed} ${heldBack} ${owed.length}`;
     if (stuck?.between === between) return stuck.obstacle;
     const all = await pendingCommits(tip, theirs);
     const pending = all.filter(({ commit }) => !heldBack.includes(commit));
@@ -38,12 +43,8 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
       return void (await moveTip(tip, tip.landed, theirs));
 
     // With nothing to replay, this only checks the user's commit. Agents that began on failing tests would undo the user's work.
-    const replayed = await replay(
-      verifier,
-      pending.map(({ commit }) => commit),
-      theirs,
-      signal,
-    ).catch(asFailure);
+    const commits = pending.map(({ commit }) => commit);
+    const replayed = await tryReplay(commits, theirs);
     if ('tip' in replayed) {
       await moveTip(tip, replayed.tip, theirs);
       if (pending.length > 0) journal.append({ type: 'replayed', commits: replayed.commits });
@@ -51,6 +52,14 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
     }
     if (signal.aborted)
       return { reason: 'The run was stopped before your latest commits were tested.', fix: 'storyloop resume' };
+
+    // The usual remedy is a merge, which would bring back what the user has taken away. A story that they want built
+    // anew would also find its old code in the tip. So the tasks land again, on the user's commit if that is sound.
+    const isAllOwed = commits.length > 0 && commits.every((commit) => owed.some((task) => task.commit === commit));
+    if (isAllOwed && (await hasTakenAway(tip, theirs)) && 'tip' in (await tryReplay([], theirs))) {
+      await holdBack(verifier.workspace, journal, owed);
+      return void (await moveTip(tip, theirs, theirs));
+    }
     const reason = `The landed commits cannot be put on top of yours. ${replayed.failure}`;
     stuck = { between, obstacle: { reason, fix: `git merge ${runRefs(tip.run).landed}` } };
     if (pending.length === 0) {

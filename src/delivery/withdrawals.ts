@@ -95,10 +95,15 @@ async function commitWithChange({ top }: Repository, commit: string, theirs: str
   return touching.split('\n')[0] || theirs;
 }
 
-/** Work that has landed on a withdrawn task, and is not delivered, must not arrive without it. It waits to land again. */
-export async function holdBackDependents(workspace: Workspace, journal: Journal): Promise<void> {
+/** Work that has landed on a withdrawn task, and is not delivered, must not arrive without it. */
+export function holdBackDependents(workspace: Workspace, journal: Journal): Promise<void> {
+  return holdBack(workspace, journal, strandedTasks(journal.state));
+}
+
+/** Opens landed tasks again. Each keeps its work, and has only to land once more. */
+export async function holdBack(workspace: Workspace, journal: Journal, tasks: Task[]): Promise<void> {
   const { repo, run, pool } = workspace;
-  for (const { plan, commit } of strandedTasks(journal.state)) {
+  for (const { plan, commit } of tasks) {
     // Giving back its worktree deletes the ref.
     await Promise.all(pool.returning);
     await updateRefs(repo, { [workRef(run.id, leaseName(run.id, plan))]: commit });
@@ -138,6 +143,12 @@ export async function reopenIfRewritten(repo: Repository, { plan, settings, task
   const { landed, delivered } = runRefs(plan.id);
   await updateRefs(repo, { [landed]: last, [delivered]: last });
   return true;
+}
+
+/** Whether the user has removed or reverted any commit that their branch had when the tip last followed it. */
+export async function hasTakenAway({ repo, delivered }: Tip, theirs: string): Promise<boolean> {
+  if (!(await isAncestor(repo.top, delivered, theirs))) return true;
+  return /\b[0-9a-f]{7,}\b/.test(await revertsIn(repo, [theirs, `^${delivered}`]));
 }
 
 /** The messages of those commits that say that they revert something. */

@@ -104,7 +104,8 @@ function takeUndelivered(
     inheritance.refs[from[name]] = undefined;
   }
   const LANDED = 'landed earlier';
-  for (const { plan: earlier, commit, steps, guidance } of undelivered(state)) {
+  for (const owed of undelivered(state)) {
+    const { plan: earlier, commit, steps, guidance } = owed;
     const [landing] = [...steps.values()].filter(({ rule }) => rule.kind === 'land');
     if (!landing) continue;
     plan.flows[LANDED] = [{ ...landing.rule, id: 'land', needs: [], repair: undefined }];
@@ -121,9 +122,24 @@ function takeUndelivered(
       passed: { land: { remarks } },
     };
     const at = plan.tasks.findIndex((task) => task.key === key);
-    plan.tasks.splice(Math.max(at, 0), at === -1 ? 0 : 1, landed);
+    plan.tasks.splice(Math.max(at, 0), at === -1 ? 0 : 1, {
+      ...landed,
+      ...wholeFlow(owed, plan.tasks[at], plan.flows),
+    });
   }
   inheritance.notices.push({ message: `The undelivered work of run ${run.id} is delivered with this one.`, fix: '' });
+}
+
+/**
+ * If the new run has the task too, and it has passed every step of that run, it keeps those steps. Should it have to land
+ * again, a conflict can then be resolved and reviewed.
+ */
+function wholeFlow(owed: Task, planned: TaskPlan | undefined, flows: RunPlan['flows']): Partial<TaskPlan> {
+  const rules = planned && flows[planned.flow];
+  if (!rules) return {};
+  const { passed = {} } = carryOver(owed, rules);
+  const hasPassedAll = rules.every(({ id, role }) => role !== 'main' || id in passed);
+  return hasPassedAll ? { flow: planned.flow, passed, passedOnBoard: planned.passed ?? {} } : {};
 }
 
 /** Notes are by position in the gate, so they hold only where the gate is as it was. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
+import { apart, createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
 import { BOARD, createSprint, until } from '../rig/sprint.ts';
 
 const TWO = ready('1-1-a', '1-2-b');
@@ -83,4 +83,69 @@ test('a story that is reset away after the run can be skipped or retried at once
   await sprint.exits(0, 'retry', '1.1');
   await sprint.exits(0, 'resume');
   expect([sprint.subjects(), sprint.puppet.calls.length]).toEqual([[A], 2]);
+});
+
+/** 1-1-a is delivered. 1-2-b has changed the line that it wrote, and has landed, but a file of the user's kept it out. */
+async function undeliveredOnTop() {
+  const sprint = await createBegunSprint({ board: TWO, needs: apart('1-1-a', '1-2-b'), files: { 'notes.txt': '' } });
+  sprint.puppet.on(/dev|resolve/, (call) => {
+    call.work();
+    call.write('notes.txt', `${call.story}\n`);
+  });
+  sprint.write('src/1-2-b.txt', 'mine\n');
+  const held = sprint.puppet.hold('1-2-b dev');
+  const run = sprint.exits(3, 'run', ...UNREVIEWED);
+  const call = await held;
+  await sprint.until(({ type }) => type === 'delivered');
+  call.write('notes.txt', '1-2-b\n');
+  call.finish();
+  await run;
+  sprint.git('clean', '-fq', 'src');
+  return sprint;
+}
+
+test.each([
+  ['reset -q --hard HEAD~', ['retry 1.1', 'resume']],
+  ['revert --no-edit HEAD', ['retry 1.1', 'resume']],
+  ['reset -q --hard HEAD~', [`run ${UNREVIEWED.join(' ')}`]],
+])('after git %s, undelivered work that conflicts lands again, and the story is built anew: %s', async (git, steps) => {
+  const sprint = await undeliveredOnTop();
+  sprint.git(...git.split(' '));
+
+  for (const step of steps) await sprint.exits(0, ...step.split(' '));
+
+  expect(sprint.subjects().slice(-2).sort()).toEqual([A, B]);
+  expect(sprint.git('ls-files', 'src').split('\n')).toEqual(['src/1-1-a.txt', 'src/1-2-b.txt']);
+  const built = sprint.puppet.labels().filter((label) => label.endsWith('dev'));
+  expect(built.sort()).toEqual(['1-1-a dev', '1-1-a dev', '1-2-b dev']);
+  expect(sprint.git('for-each-ref', 'refs/storyloop')).toBe('');
+});
+
+test('undelivered work that conflicts without a story that is reset away and skipped arrives without it', async () => {
+  const sprint = await undeliveredOnTop();
+  sprint.git('reset', '-q', '--hard', 'HEAD~');
+  await sprint.exits(0, 'skip', '1.1');
+
+  await sprint.exits(0, 'resume');
+
+  expect([sprint.subjects(), sprint.git('ls-files', 'src'), sprint.read('notes.txt')]).toEqual([
+    [B],
+    'src/1-2-b.txt',
+    '1-2-b\n',
+  ]);
+});
+
+test("undelivered work stays landed while the user's own commit fails the tests", async () => {
+  const sprint = await undeliveredOnTop();
+  sprint.git('reset', '-q', '--hard', 'HEAD~');
+  sprint.write('broken', '');
+  sprint.commit('mine');
+  const paid = sprint.puppet.calls.length;
+
+  await sprint.exits(3, 'resume');
+  expect([await states(sprint), sprint.puppet.calls.length]).toEqual([['parked', 'done'], paid]);
+
+  sprint.git('reset', '-q', '--hard', 'HEAD~');
+  await sprint.exits(3, 'resume');
+  expect(sprint.subjects()).toEqual([B]);
 });
