@@ -10,6 +10,7 @@ import { previewText } from '../launch/preview.ts';
 import { pullNotices } from '../launch/pull-request.ts';
 import { withoutMending } from '../launch/tasks.ts';
 import { UserError } from '../problem.ts';
+import { someOf } from '../text/lists.ts';
 import { findProjectDir } from '../tracker/find-layout.ts';
 import { hasFailures } from '../verify/known-failures.ts';
 import type { Verifier } from '../verify/verifier.ts';
@@ -18,12 +19,19 @@ import { controlRun, onInterrupt, outliveTerminal, reportDetached, reportEnd, ta
 import type { Output } from './output.ts';
 import { forPerson, printerFor, printJson, tell } from './output.ts';
 import { finishCutOffPaperwork } from './paperwork.ts';
+import { noteTakenBackBeforeRun } from './taken-back.ts';
 
 export type RunOptions = RunFlags & Output & { detach?: boolean };
 
 export default async function run(selection: string[], options: RunOptions): Promise<number> {
   outliveTerminal();
-  await finishCutOffPaperwork(findProjectDir(process.cwd()));
+  const projectDir = findProjectDir(process.cwd());
+  await finishCutOffPaperwork(projectDir);
+  const reopened = await noteTakenBackBeforeRun(projectDir);
+  if (reopened.length > 0) {
+    const message = `You changed the commits under ${someOf(reopened)}. That undelivered work is kept, and lands again in a run that selects it.`;
+    tell(options)({ message, fix: '' });
+  }
   const ready = await preflight(process.cwd(), selection, { ...options, proposeBoard: true });
   const inputs = await checkoutInputs(ready, options.input ?? []);
   const say = printerFor(options);

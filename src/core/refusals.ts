@@ -6,7 +6,7 @@ import type { RunState, Task } from './state.ts';
 import { attemptOf, stepAtWork, stepsWith } from './state.ts';
 import type { StepState } from './step-state.ts';
 import { isOver } from './step-state.ts';
-import { stepsUpTo } from './tasks.ts';
+import { hasOnlyLanding, stepsUpTo } from './tasks.ts';
 /** Why a request cannot be granted now, or undefined if it can. */
 export function refusal(state: RunState, request: Request): string | undefined {
   if (request.type === 'story-added') return refuseAddition(state, request);
@@ -43,12 +43,11 @@ export function refusal(state: RunState, request: Request): string | undefined {
   }
 }
 
-function refuseStartOver({ plan, steps }: Task): string | undefined {
-  const { key, kind, hold } = plan;
+function refuseStartOver(task: Task): string | undefined {
+  const { key, kind, hold } = task.plan;
   if (kind === 'call') return `${key} is a script's call, and shares the script's work.`;
   if (hold && hold.code !== 'outdated' && hold.code !== 'withdrawn') return `${key} is held: ${hold.reason}`;
-  const hasOnlyLanding = [...steps.values()].every(({ rule }) => rule.kind === 'land');
-  return hasOnlyLanding ? `${key} was built by an earlier run. A new run can build it again.` : undefined;
+  return hasOnlyLanding(task) ? `${key} was built by an earlier run. A new run can build it again.` : undefined;
 }
 
 function refuseVerdict(state: RunState, task: Task, number: number): string | undefined {

@@ -112,6 +112,17 @@ export function withdraw(state: RunState, { task: key, hold }: EventOf<'withdraw
   for (const step of task.steps.values()) if (step.rule.kind === 'land') reset(step);
   reopen(state, task);
   for (const other of state.open) other.stale ||= other.needs.includes(key);
+  if (hold) warnOfWithdrawal(state, task);
+}
+
+/** Work that was begun on the commit may meet its lines again in a conflict, and an agent would think that they belong. */
+function warnOfWithdrawal(state: RunState, { plan, withdrawn = '' }: Task): void {
+  const text = `The user has taken commit ${withdrawn.slice(0, 10)} (${plan.key}) off their branch, and this work may have been begun on top of it. Unless HEAD has that code again, none of it may come back with this work. If the work cannot do without it, you are blocked.`;
+  for (const other of state.tasks.values()) {
+    const isUndelivered = !other.delivered && other.end?.kind !== 'skipped' && hasWork(other);
+    if (isUndelivered && other.plan.key !== plan.key && !isWithdrawn(other))
+      other.guidance.push({ kind: 'hint', text });
+  }
 }
 
 export function restore(state: RunState, { task: key, commit }: EventOf<'restored'>): void {

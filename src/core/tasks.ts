@@ -67,6 +67,11 @@ export function addTask(state: RunState, plan: TaskPlan): void {
   finishIfComplete(state, task);
 }
 
+/** An earlier run built it, and this run has no step that could mend it. */
+export function hasOnlyLanding({ steps }: Task): boolean {
+  return [...steps.values()].every(({ rule }) => rule.kind === 'land');
+}
+
 export function finishIfComplete(state: RunState, task: Task): void {
   if ([...task.steps.values()].some((step) => step.rule.role === 'main' && !isOver(step))) return;
   endTask(state, task, { kind: 'done' });

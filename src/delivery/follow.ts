@@ -1,4 +1,5 @@
 import { undelivered } from '../core/standing.ts';
+import { hasOnlyLanding } from '../core/tasks.ts';
 import { git } from '../git/git.ts';
 import type { Journal } from '../journal/write.ts';
 import { noticeOnce } from '../journal/write.ts';
@@ -33,7 +34,7 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
     await holdBackDependents(verifier.workspace, journal);
     const heldBack = [...journal.state.tasks.values()].flatMap(({ withdrawn }) => withdrawn ?? []);
     if (theirs === tip.delivered && heldBack.length === 0) return undefined;
-    const owed = undelivered(journal.state).filter(({ commit }) => commit);
+    const owed = undelivered(journal.state).filter((task) => task.commit && !hasOnlyLanding(task));
     const between = `${theirs} ${tip.landed} ${heldBack} ${owed.length}`;
     if (stuck?.between === between) return stuck.obstacle;
     const all = await pendingCommits(tip, theirs);

@@ -37,6 +37,8 @@ export async function noteWithdrawals(workspace: Workspace, tip: Tip, journal: J
   const isThere = (commit: string): Promise<boolean> =>
     holdsChange(repo.top, theirs, commit, (path) => isCode(workspace, path));
   const byTrailer = ({ plan }: Task): string | undefined => landings.find(({ key }) => key === plan.key)?.commit;
+  const carrierOf = async (commit: string): Promise<string | undefined> =>
+    (await isThere(commit)) ? commitWithChange(workspace, commit, theirs) : undefined;
   const commits: Record<string, string> = {};
   const events: Event[] = [];
   for (const task of tasks) {
@@ -44,15 +46,12 @@ export async function noteWithdrawals(workspace: Workspace, tip: Tip, journal: J
     const commit = task.commit ?? (isWithdrawn(task) ? task.withdrawn : undefined);
     if (commit === undefined) continue;
     if (isWithdrawn(task)) {
-      if (await isThere(commit))
-        events.push({
-          type: 'restored',
-          task: key,
-          commit: byTrailer(task) ?? (await commitWithChange(repo, commit, theirs)),
-        });
+      const carrier = await carrierOf(commit);
+      // Some of its lines may have come back with another story. That is not the user putting it back.
+      if (carrier && (byTrailer(task) || !(await isOthersLanding(repo, carrier, key))))
+        events.push({ type: 'restored', task: key, commit: byTrailer(task) ?? carrier });
     } else if (gone.includes(commit)) {
-      const now =
-        byTrailer(task) ?? ((await isThere(commit)) ? await commitWithChange(repo, commit, theirs) : undefined);
+      const now = byTrailer(task) ?? (await carrierOf(commit));
       if (now) commits[commit] = now;
       else
         events.push(
@@ -79,20 +78,29 @@ function withdrawal(task: string, commit: string, what: string): Event {
   return { type: 'withdrawn', task, hold: { code: 'withdrawn', reason, fix: `storyloop retry ${key}` } };
 }
 
-/** The commit that has a change now: itself, or the first since its parent to touch its files. */
-async function commitWithChange({ top }: Repository, commit: string, theirs: string): Promise<string> {
-  if (await isAncestor(top, commit, theirs)) return commit;
-  const paths = (await changesBetween(top, `${commit}^`, commit)).slice(0, 200).map(({ path }) => path);
-  const touching = await git(top, [
+/** The commit of `theirs` that last brought in a change which it holds. */
+async function commitWithChange(workspace: Workspace, commit: string, theirs: string): Promise<string> {
+  const { top } = workspace.repo;
+  const counts = (path: string): boolean => isCode(workspace, path);
+  const all = (await changesBetween(top, `${commit}^`, commit)).map(({ path }) => path);
+  const paths = (all.some(counts) ? all.filter(counts) : all).slice(0, 200);
+  const listed = await git(top, [
     '--literal-pathspecs',
     'rev-list',
-    '--reverse',
+    '--min-parents=1',
     theirs,
     `^${commit}^`,
     '--',
     ...paths,
   ]);
-  return touching.split('\n')[0] || theirs;
+  const touching = listed.split('\n').filter(Boolean);
+  for (const each of touching) if (!(await holdsChange(top, `${each}^`, commit, counts))) return each;
+  return touching.at(-1) ?? theirs;
+}
+
+async function isOthersLanding(repo: Repository, commit: string, key: string): Promise<boolean> {
+  const landings = await listLandings(repo, [`${commit}^!`]);
+  return landings.length > 0 && !landings.some((landing) => landing.key === key);
 }
 
 /** Work that has landed on a withdrawn task, and is not delivered, must not arrive without it. */

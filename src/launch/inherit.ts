@@ -139,7 +139,7 @@ function wholeFlow(owed: Task, planned: TaskPlan | undefined, flows: RunPlan['fl
   if (!rules) return {};
   const { passed = {} } = carryOver(owed, rules);
   const hasPassedAll = rules.every(({ id, role }) => role !== 'main' || id in passed);
-  return hasPassedAll ? { flow: planned.flow, passed, passedOnBoard: planned.passed ?? {} } : {};
+  return hasPassedAll ? { flow: planned.flow, needs: planned.needs, passed, passedOnBoard: planned.passed ?? {} } : {};
 }
 
 /** Notes are by position in the gate, so they hold only where the gate is as it was. */

@@ -94,7 +94,7 @@ function describe(event: Stamped, state: RunState): StepNarration | undefined {
       return { tone: 'news', text: joined(' ', 'starts over.', oldWorkText(event)) };
     case 'withdrawn':
       if (event.hold) return { tone: 'needs you', text: `is no longer done: ${gist(event.hold.reason)}` };
-      return { tone: 'news', text: 'has to land again, as it stands on work that you took back' };
+      return { tone: 'news', text: 'has to land again, as you changed the commits under it' };
     case 'restored':
       return { tone: 'good', text: `is back, as ${event.commit.slice(0, 7)}` };
     case 'replayed':

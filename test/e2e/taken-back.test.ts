@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { apart, createBegunSprint, ready, UNREVIEWED } from '../rig/begun.ts';
-import { BOARD, createSprint, until } from '../rig/sprint.ts';
+import { ARTIFACTS, BOARD, createSprint, until } from '../rig/sprint.ts';
 
 const TWO = ready('1-1-a', '1-2-b');
 const [A, B] = ['feat(1-1-a): a', 'feat(1-2-b): b'];
@@ -86,8 +86,9 @@ test('a story that is reset away after the run can be skipped or retried at once
 });
 
 /** 1-1-a is delivered. 1-2-b has changed the line that it wrote, and has landed, but a file of the user's kept it out. */
-async function undeliveredOnTop() {
-  const sprint = await createBegunSprint({ board: TWO, needs: apart('1-1-a', '1-2-b'), files: { 'notes.txt': '' } });
+async function undeliveredOnTop(files = {}) {
+  const needs = apart('1-1-a', '1-2-b');
+  const sprint = await createBegunSprint({ board: TWO, needs, files: { 'notes.txt': '', ...files } });
   sprint.puppet.on(/dev|resolve/, (call) => {
     call.work();
     call.write('notes.txt', `${call.story}\n`);
@@ -118,7 +119,7 @@ test.each([
   expect(sprint.git('ls-files', 'src').split('\n')).toEqual(['src/1-1-a.txt', 'src/1-2-b.txt']);
   const built = sprint.puppet.labels().filter((label) => label.endsWith('dev'));
   expect(built.sort()).toEqual(['1-1-a dev', '1-1-a dev', '1-2-b dev']);
-  expect(sprint.git('for-each-ref', 'refs/storyloop')).toBe('');
+  expect(sprint.git('for-each-ref', 'refs/heads/storyloop')).toBe('');
 });
 
 test('undelivered work that conflicts without a story that is reset away and skipped arrives without it', async () => {
@@ -149,3 +150,73 @@ test("undelivered work stays landed while the user's own commit fails the tests"
   await sprint.exits(3, 'resume');
   expect(sprint.subjects()).toEqual([B]);
 });
+
+test.each([
+  ['tracked', {}],
+  ['ignored', { '.gitignore': '_bmad-output\n' }],
+])(
+  'a new run of the story that is reset away builds it anew, and the next lands the rest: %s board',
+  async (_, files) => {
+    const sprint = await undeliveredOnTop(files);
+    sprint.git('reset', '-q', '--hard', 'HEAD~');
+    const paid = sprint.puppet.calls.length;
+
+    expect((await sprint.exits(0, 'run', '1.1', ...UNREVIEWED)).stdout).toContain(
+      'You changed the commits under 1-2-b',
+    );
+    expect(sprint.subjects()).toEqual([A]);
+    await sprint.exits(0, 'run', ...UNREVIEWED);
+
+    expect(sprint.subjects()).toEqual([A, B]);
+    expect(
+      sprint.puppet
+        .labels()
+        .slice(paid)
+        .filter((label) => label.startsWith('1-2-b')),
+    ).not.toContain('1-2-b dev');
+    expect(sprint.read(`${ARTIFACTS}/1-2-b.md`)).toContain('- [x] Write the code');
+  },
+);
+
+test('a new run resolves the conflict of undelivered work with a commit that the user has amended', async () => {
+  const sprint = await undeliveredOnTop();
+  sprint.write('notes.txt', 'mine\n');
+  sprint.git('commit', '-qa', '--amend', '--no-edit');
+  const paid = sprint.puppet.calls.length;
+
+  await sprint.exits(0, 'run', ...UNREVIEWED);
+
+  expect([sprint.subjects(), sprint.puppet.labels().slice(paid)]).toEqual([[A, B], ['1-2-b resolve']]);
+});
+
+test('a new run reviews an undelivered story again once the story that it needs is reset away', async () => {
+  const sprint = await createBegunSprint({ board: TWO });
+  sprint.write('src/1-2-b.txt', 'mine\n');
+  await sprint.exits(3, 'run');
+  sprint.git('clean', '-fq', 'src');
+  sprint.git('reset', '-q', '--hard', 'HEAD~');
+
+  await sprint.exits(0, 'run');
+
+  expect(sprint.puppet.labels().slice(4)).toEqual(['1-1-a dev', '1-1-a review', '1-2-b review']);
+  expect(sprint.subjects()).toEqual([A, B]);
+});
+
+test.each(['reset -q --hard HEAD~', 'revert --no-edit HEAD'])(
+  'after git %s, agents are told to keep the story out, and it is not done if they let its lines back in',
+  async (git) => {
+    const sprint = await undeliveredOnTop();
+    const removed = sprint.git('rev-parse', 'HEAD').slice(0, 10);
+    sprint.git(...git.split(' '));
+    sprint.puppet.on('resolve', (call) => {
+      call.write('notes.txt', '1-1-a\n1-2-b\n');
+      call.write('src/1-1-a.txt', '1-1-a\n');
+    });
+
+    await sprint.exits(3, 'resume');
+    await sprint.exits(3, 'resume');
+
+    expect(sprint.puppet.calls.at(-1).prompt).toContain(`taken commit ${removed} (1-1-a) off their branch`);
+    expect(await states(sprint)).toEqual(['parked', 'done']);
+  },
+);
