@@ -71,6 +71,14 @@ const FAULTS = {
   },
 };
 
+/** A conflict may show the line of a story that the user has reset away. The prompt names those, and they stay out. */
+function tidyList(call) {
+  const removed = [...call.prompt.matchAll(/taken commit \w+ \((\S+)\) off/g)].map(([, key]) => `${key}\n`);
+  const inHead = call.sh('git show HEAD:list.txt');
+  const belongs = (line) => !removed.includes(line) || inHead.includes(line) || line === `${call.story}\n`;
+  call.edit('list.txt', (list) => [...new Set(list.split(/(?<=\n)/))].filter(belongs).join(''));
+}
+
 async function startSprint(roll) {
   const sprint = await createSprint({
     board: {
@@ -100,7 +108,7 @@ async function startSprint(roll) {
     }
     if (call.label === '1-2-b review' && call.attempt === 1) return reject(call);
     call.work();
-    if (call.step === 'resolve') call.edit('list.txt', (list) => [...new Set(list.split(/(?<=\n)/))].join(''));
+    if (call.step === 'resolve') tidyList(call);
     if (/[acd] dev/.test(call.label))
       call.edit('list.txt', (list) => (list.includes(call.story) ? list : `${list}${call.story}\n`));
   });
@@ -215,11 +223,12 @@ function expectNothingPaidTwice(sprint) {
     const passes = history.flatMap((line) => /^(?!fix)(.*): passed/.exec(line)?.[1] ?? []);
     // A story is built once, and once more each time that the user asked for that after a reset.
     const builds = 1 + timesRebuilt([key]);
-    // Each time, the stories that stand on it repeat the last step that they wrote in, and their review.
+    // Each time, the stories that stand on it repeat the last step that they wrote in, and their review, even if they
+    // had landed and were held back.
     const redone = timesRebuilt(allNeedsOf(key));
     const build =
       redone > 0
-        ? 'create (create )*(dev (resolve |review )*)+review land ((resolve |review )*land )*'
+        ? 'create (create )*(dev (resolve |review |land )*)+review land ((resolve |review )*land )*'
         : 'create dev (resolve )*review (((resolve )+review )*land )+';
     const told = `${key}\n${history.join('\n')}`;
     expect(`${passes.join(' ')} `, told).toMatch(new RegExp(`^(${build}){${builds}}$`));
@@ -252,7 +261,8 @@ async function survive(round) {
   ]);
   expect(sprint.git('ls-files', 'src').split('\n')).toEqual(KEYS.map((key) => `src/${key}.txt`));
   expect(KEYS.map((key) => sprint.read(`src/${key}.txt`).trim())).toEqual(KEYS);
-  expect(sprint.read('list.txt').split('\n').sort()).toEqual(['', '1-1-a', '1-3-c', '1-4-d']);
+  const history = sprint.git('log', '-p', '--format=%s', 'list.txt');
+  expect(sprint.read('list.txt').split('\n').sort(), history).toEqual(['', '1-1-a', '1-3-c', '1-4-d']);
   expect(sprint.read(BOARD).match(/: done/g)).toHaveLength(KEYS.length + 2);
   user.expectNothingLost();
   expectNothingPaidTwice(sprint);
