@@ -146,7 +146,10 @@ function discardLayers(state: RunState, restarted: Task): void {
 
 function makeFitAgain(state: RunState, task: Task, hint: string): void {
   const main = [...task.steps.values()].filter(({ rule }) => rule.role === 'main');
-  const redo = main.findLast(({ rule, status }) => writesCode(rule) && status === 'passed') ?? main[0];
+  // A step may be due again already, because another need was lost before this one. The task goes back no further.
+  const hasWritten = ({ rule, status, judged }: StepState): boolean =>
+    status === 'passed' || (judged > 0 && rule.needs.every((need) => isOver(stepOf(task, need))));
+  const redo = main.findLast((step) => writesCode(step.rule) && hasWritten(step)) ?? main[0];
   if (redo) startFrom(state, task, redo.rule.id);
   task.guidance.push({ kind: 'hint', text: hint });
   task.stale = true;

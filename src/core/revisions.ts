@@ -117,7 +117,13 @@ export function withdraw(state: RunState, { task: key, hold }: EventOf<'withdraw
 
 /** Work that was begun on the commit may meet its lines again in a conflict, and an agent would think that they belong. */
 function warnOfWithdrawal(state: RunState, { plan, withdrawn = '' }: Task): void {
-  const text = `The user has taken commit ${withdrawn.slice(0, 10)} (${plan.key}) off their branch, and this work may have been begun on top of it. Unless HEAD has that code again, none of it may come back with this work. If the work cannot do without it, you are blocked.`;
+  const commit = withdrawn.slice(0, 10);
+  const text = [
+    `The user has undone commit ${commit} (${plan.key}) on their branch, and this work may have been begun on top of it.`,
+    "Unless HEAD's files have that code again, its features and tests are meant to be gone, whatever is said above about keeping both sides, and to bring them back is a serious fault.",
+    `A conflict may show its lines as if they were this work's own: \`git show ${commit}\` tells them apart.`,
+    'If this work only uses a small helper from it, write what is needed as part of this work. If it needs the undone feature itself, you are blocked.',
+  ].join(' ');
   for (const other of state.tasks.values()) {
     const isUndelivered = !other.delivered && other.end?.kind !== 'skipped' && hasWork(other);
     if (isUndelivered && other.plan.key !== plan.key && !isWithdrawn(other))

@@ -135,6 +135,24 @@ test('a story on a need that is thrown away is developed and reviewed again, wit
   expect(run.step()).toMatchObject({ step: 'review', sheds: undefined });
 });
 
+test('a story on two needs that are thrown away is developed again, and not planned again', () => {
+  const run = simulate({ needs: { a: [], b: [], c: ['a', 'b'] }, ahead: true, flow: FULL_FLOW });
+  for (const attempt of run.start()) run.end(attempt);
+  for (const attempt of run.start()) run.end(attempt, { kind: 'passed', unchecked: true });
+  for (const { id, task } of run.start()) {
+    run.emit({ type: 'work-offered', attempt: id, snapshot: task });
+    run.emit({ type: 'work-checked', attempt: id });
+  }
+  const [create] = run.start();
+  moved(run, create);
+  run.end(create);
+  expect(run.step()).toMatchObject({ task: 'c', step: 'dev' });
+
+  for (const task of ['a', 'b']) run.emit({ type: 'retried', task, fresh: true });
+
+  expect(['create', 'dev'].map((id) => stepOf(run, 'c', id).status)).toEqual(['passed', 'pending']);
+});
+
 test('a later run holds work that is built on a story which it does not have', () => {
   const carried = carryOver(builtAhead().run.state.tasks.get('b'), FULL_FLOW);
   const tasks = [{ key: 'b', kind: 'story', flow: 'story', needs: [], ...carried }];

@@ -73,7 +73,7 @@ const FAULTS = {
 
 /** A conflict may show the line of a story that the user has reset away. The prompt names those, and they stay out. */
 function tidyList(call) {
-  const removed = [...call.prompt.matchAll(/taken commit \w+ \((\S+)\) off/g)].map(([, key]) => `${key}\n`);
+  const removed = [...call.prompt.matchAll(/undone commit \w+ \((\S+)\)/g)].map(([, key]) => `${key}\n`);
   const inHead = call.sh('git show HEAD:list.txt');
   const belongs = (line) => !removed.includes(line) || inHead.includes(line) || line === `${call.story}\n`;
   call.edit('list.txt', (list) => [...new Set(list.split(/(?<=\n)/))].filter(belongs).join(''));

@@ -216,7 +216,7 @@ test.each(['reset -q --hard HEAD~', 'revert --no-edit HEAD'])(
     await sprint.exits(3, 'resume');
     await sprint.exits(3, 'resume');
 
-    expect(sprint.puppet.calls.at(-1).prompt).toContain(`taken commit ${removed} (1-1-a) off their branch`);
+    expect(sprint.puppet.calls.at(-1).prompt).toContain(`undone commit ${removed} (1-1-a) on their branch`);
     expect(await states(sprint)).toEqual(['parked', 'done']);
   },
 );
