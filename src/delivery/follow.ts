@@ -1,6 +1,6 @@
 import { undelivered } from '../core/standing.ts';
 import { hasOnlyLanding } from '../core/tasks.ts';
-import { git } from '../git/git.ts';
+import { git, isAncestor } from '../git/git.ts';
 import type { Journal } from '../journal/write.ts';
 import { noticeOnce } from '../journal/write.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -51,23 +51,43 @@ export function followBranch(verifier: Verifier, tip: Tip, journal: Journal, sig
       if (pending.length > 0) journal.append({ type: 'replayed', commits: replayed.commits });
       return undefined;
     }
-    if (signal.aborted)
-      return { reason: 'The run was stopped before your latest commits were tested.', fix: 'storyloop resume' };
 
     // The usual remedy is a merge, which would bring back what the user has taken away. A story that they want built
     // anew would also find its old code in the tip. So the tasks land again, on the user's commit if that is sound.
     const isAllOwed = commits.length > 0 && commits.every((commit) => owed.some((task) => task.commit === commit));
-    if (isAllOwed && (await hasTakenAway(tip, theirs)) && 'tip' in (await tryReplay([], theirs))) {
+    const canLandAgain = !signal.aborted && isAllOwed && (await hasTakenAway(tip, theirs));
+    const theirsAlone = canLandAgain ? await tryReplay([], theirs) : undefined;
+    if (signal.aborted)
+      return { reason: 'The run was stopped before your latest commits were tested.', fix: 'storyloop resume' };
+    if (theirsAlone && 'tip' in theirsAlone) {
       await holdBack(verifier.workspace, journal, owed);
       return void (await moveTip(tip, theirs, theirs));
     }
-    const reason = `The landed commits cannot be put on top of yours. ${replayed.failure}`;
-    stuck = { between, obstacle: { reason, fix: `git merge ${runRefs(tip.run).landed}` } };
+    const obstacle = theirsAlone
+      ? askToMend(theirs, theirsAlone.failure)
+      : await askToMerge(tip, theirs, replayed.failure);
+    stuck = { between, obstacle };
     if (pending.length === 0) {
       const text = `The run goes on without your commit ${theirs.slice(0, 7)}. ${replayed.failure.split('\n')[0]}`;
       noticeOnce(journal, text, 'Mend it and commit. Landed work is delivered once the tests pass with it.');
     }
-    return stuck.obstacle;
+    return obstacle;
+  };
+}
+
+function askToMend(theirs: string, failure: string): Obstacle {
+  return {
+    reason: `Your commit ${theirs.slice(0, 7)} fails the checks. ${failure}`,
+    fix: 'Mend it and commit. The landed work is then put on top of it.',
+  };
+}
+
+async function askToMerge({ repo, run, delivered }: Tip, theirs: string, failure: string): Promise<Obstacle> {
+  const isRewritten = !(await isAncestor(repo.top, delivered, theirs));
+  const caution = isRewritten ? 'A merge also brings back what you have reset or amended away. ' : '';
+  return {
+    reason: `The landed commits cannot be put on top of yours. ${caution}${failure}`,
+    fix: `git merge ${runRefs(run).landed}`,
   };
 }
 

@@ -143,8 +143,10 @@ test("undelivered work stays landed while the user's own commit fails the tests"
   sprint.commit('mine');
   const paid = sprint.puppet.calls.length;
 
-  await sprint.exits(3, 'resume');
+  const { stdout } = await sprint.exits(3, 'resume');
   expect([await states(sprint), sprint.puppet.calls.length]).toEqual([['parked', 'done'], paid]);
+  expect(stdout).toContain(`Your commit ${sprint.git('rev-parse', 'HEAD').slice(0, 7)} fails the checks.`);
+  expect(stdout).not.toContain('git merge');
 
   sprint.git('reset', '-q', '--hard', 'HEAD~');
   await sprint.exits(3, 'resume');
@@ -187,6 +189,17 @@ test('a new run resolves the conflict of undelivered work with a commit that the
   await sprint.exits(0, 'run', ...UNREVIEWED);
 
   expect([sprint.subjects(), sprint.puppet.labels().slice(paid)]).toEqual([[A, B], ['1-2-b resolve']]);
+});
+
+test('where only a merge can deliver, the user is told that it brings back what they amended away', async () => {
+  const sprint = await undeliveredOnTop();
+  sprint.write('notes.txt', 'mine\n');
+  sprint.git('commit', '-qa', '--amend', '--no-edit');
+
+  // This run has a review, which the undelivered work never had, so it has no steps for that work.
+  const { stdout } = await sprint.exits(3, 'run');
+
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/brings back what you have reset or amended away\..*Fix: git merge/);
 });
 
 test('a new run reviews an undelivered story again once the story that it needs is reset away', async () => {
