@@ -1,6 +1,6 @@
 import { undelivered } from '../core/standing.ts';
 import { hasOnlyLanding } from '../core/tasks.ts';
-import { git, isAncestor } from '../git/git.ts';
+import { git } from '../git/git.ts';
 import type { Journal } from '../journal/write.ts';
 import { noticeOnce } from '../journal/write.ts';
 import { runRefs } from '../landing/refs.ts';
@@ -11,7 +11,7 @@ import type { Verifier } from '../verify/verifier.ts';
 import type { Obstacle } from './delivery.ts';
 import type { Replayed } from './replay.ts';
 import { replay } from './replay.ts';
-import { hasTakenAway, holdBack, holdBackDependents, noteWithdrawals } from './withdrawals.ts';
+import { hasRewritten, hasTakenAway, holdBack, holdBackDependents, noteWithdrawals } from './withdrawals.ts';
 
 /** Puts the run's tip on top of a commit, or says why it cannot. */
 export type Follow = (commit: string) => Promise<Obstacle | undefined>;
@@ -82,12 +82,12 @@ function askToMend(theirs: string, failure: string): Obstacle {
   };
 }
 
-async function askToMerge({ repo, run, delivered }: Tip, theirs: string, failure: string): Promise<Obstacle> {
-  const isRewritten = !(await isAncestor(repo.top, delivered, theirs));
+async function askToMerge(tip: Tip, theirs: string, failure: string): Promise<Obstacle> {
+  const isRewritten = await hasRewritten(tip, theirs);
   const caution = isRewritten ? 'A merge also brings back what you have reset or amended away. ' : '';
   return {
     reason: `The landed commits cannot be put on top of yours. ${caution}${failure}`,
-    fix: `git merge ${runRefs(run).landed}`,
+    fix: `git merge ${runRefs(tip.run).landed}`,
   };
 }
 

@@ -153,10 +153,15 @@ export async function reopenIfRewritten(repo: Repository, { plan, settings, task
   return true;
 }
 
-/** Whether the user has removed or reverted any commit that their branch had when the tip last followed it. */
-export async function hasTakenAway({ repo, delivered }: Tip, theirs: string): Promise<boolean> {
-  if (!(await isAncestor(repo.top, delivered, theirs))) return true;
-  return /\b[0-9a-f]{7,}\b/.test(await revertsIn(repo, [theirs, `^${delivered}`]));
+/** Whether the user has removed any commit that their branch had when the tip last followed it. */
+export async function hasRewritten({ repo, delivered }: Tip, theirs: string): Promise<boolean> {
+  return !(await isAncestor(repo.top, delivered, theirs));
+}
+
+/** As `hasRewritten`, but a revert counts too. */
+export async function hasTakenAway(tip: Tip, theirs: string): Promise<boolean> {
+  if (await hasRewritten(tip, theirs)) return true;
+  return /\b[0-9a-f]{7,}\b/.test(await revertsIn(tip.repo, [theirs, `^${tip.delivered}`]));
 }
 
 /** The messages of those commits that say that they revert something. */
